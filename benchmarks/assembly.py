@@ -75,7 +75,7 @@ class Trial:
             commands = {
                 "nanoviewer": [*NANOVIEWER, "scrub", reads, "-o", "-"],
                 "porechop": ["porechop", "-i", reads, "-t", bench.threads, "--check_reads", 200, "-v", 0],
-                "nanofilt": ["NanoFilt", "-q", 7, "-l", 500, reads],
+                "nanofilt": ["NanoFilt", "-q", 7, "-l", 500, "--logfile", output.with_suffix(".log"), reads],
                 "filtlong": ["filtlong", "--min_length", 1000, "--keep_percent", 90, reads],
             }
             bench.command(commands[treatment], partial)
