@@ -8,10 +8,11 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from nanoviewer.figures.page import STYLE, as_uri, render_page
+from nanoviewer.figures.signal_colours import SAMPLE_COLOURS
 from nanoviewer.simulate.realism import LEVEL_EDGES, Pair, Realism
 from nanoviewer.simulate.sequences import kmer_text
 
-COLOURS = Pair("#0072b2", "#e69f00")
+COLOURS = Pair(*SAMPLE_COLOURS)
 KMERS_PER_ROW = 4
 WORST_LISTED = 20
 

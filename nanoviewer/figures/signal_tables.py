@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from nanoviewer.errors import DataError
-from nanoviewer.figures.squiggle import SquiggleFigure, View
+from nanoviewer.figures.squiggle import SquiggleFigure
 from nanoviewer.io.output import atomic_output
 from nanoviewer.scrub.tables import as_cell
 from nanoviewer.signal.pileup import SignalPileup
@@ -42,7 +42,7 @@ def read_rows(figure: SquiggleFigure, first: int, end: int) -> Iterator[Iterable
         place: tuple[object, ...] = ("", "", "")
         if placement and placement.positions[base] >= 0:
             place = as_cell(placement.contig), placement.positions[base], "-" if placement.is_reverse else "+"
-        samples = figure.to_y(squiggle.read.counts[starts[base] : ends[base]], View())
+        samples = squiggle.read.to_pa(squiggle.read.counts[starts[base] : ends[base]])
         numbers = values.mean_pa[base], samples.std() if len(samples) else np.nan, expected_pa[base], levels[base]
         yield (
             *(name, read_position if read_position >= 0 else "", values.letters(base, base + 1), values.kmer(base)),

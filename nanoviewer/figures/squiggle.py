@@ -106,7 +106,7 @@ class SquiggleFigure:
         return float(low), float(high)
 
     def to_y(self, counts: np.ndarray, view: View) -> np.ndarray:
-        current = (counts + float(self.squiggle.read.offset)) * self.squiggle.read.scale
+        current = self.squiggle.read.to_pa(counts)
         return self.scaling.to_levels(current) if view.normalised else current
 
     def to_samples(self, x: np.ndarray, view: View) -> np.ndarray:
@@ -161,7 +161,7 @@ class SquiggleFigure:
         sample = int(np.floor(self.to_samples(np.array(x), view)))
         if not 0 <= sample < len(read.counts):
             return ""
-        current = self.to_y(read.counts[sample], View())
+        current = read.to_pa(read.counts[sample])
         text = f"sample {sample:,} ({sample / read.sample_rate_hz:.4f} s): {current:.1f} pA"
         base = int(np.searchsorted(self._boundaries, sample, "right")) - 1
         if not values or not 0 <= base < self.base_count or sample >= values.alignment.ends[base]:

@@ -9,12 +9,13 @@ import numpy as np
 import pysam
 
 from nanoviewer.io.bam_reads import as_sequenced
-from nanoviewer.io.mapping import Mapping, Stretch, pair_bases, plain_bases, spread_over
+from nanoviewer.io.mapping import Mapping, Stretch, pair_bases, spread_over
 from nanoviewer.io.modifications import ModificationCalls, parse_modifications
 from nanoviewer.io.moves import move_boundaries
 from nanoviewer.io.quality import PHRED_OFFSET
 from nanoviewer.io.read_block import MAX_READ_BASES, MalformedError
 from nanoviewer.io.reads import Read
+from nanoviewer.io.sequences import plain_bases
 from nanoviewer.io.signal_records import Modification, Placement, SignalAlignment, SignalRead
 from nanoviewer.io.tags import Tags
 

@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from nanoviewer.io.kmer_runs import KmerRun
-from nanoviewer.io.mapping import plain_bases, spread_over
+from nanoviewer.io.mapping import spread_over
 from nanoviewer.io.read_block import MAX_READ_BASES, MalformedError
+from nanoviewer.io.sequences import plain_bases
 from nanoviewer.io.signal_records import SignalRead
 
 REQUIRED_COLUMNS = ("contig", "position", "reference_kmer", "event_index", "event_length", "model_kmer")

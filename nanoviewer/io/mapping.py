@@ -7,9 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from pysam import CDEL, CDIFF, CEQUAL, CINS, CMATCH, CREF_SKIP, CSOFT_CLIP
 
-from nanoviewer.io.sequences import COMPLEMENT
+from nanoviewer.io.sequences import COMPLEMENT, plain_bases
 
-_PLAIN_BASES = bytes(dict(zip(b"ACGTUacgtu", b"ACGTTACGTT", strict=True)).get(code, ord("N")) for code in range(256))
 _MD = re.compile(r"(?:[0-9]{1,9}+(?![0-9])|[A-Za-z^])++")
 _COMPLEMENTS = np.frombuffer(COMPLEMENT, np.uint8)
 _OPERATIONS = np.arange(16)
@@ -17,11 +16,6 @@ _IS_PAIRED = np.isin(_OPERATIONS, [CMATCH, CEQUAL, CDIFF])
 _IS_IN_EXON = _IS_PAIRED | (_OPERATIONS == CDEL)
 _USES_REFERENCE = _IS_IN_EXON | (_OPERATIONS == CREF_SKIP)
 _USES_READ = _IS_PAIRED | np.isin(_OPERATIONS, [CINS, CSOFT_CLIP])
-
-
-def plain_bases(sequence: str) -> np.ndarray:
-    """Letter codes in upper case, with T for U and N for anything else."""
-    return np.frombuffer(sequence.encode("ascii", "replace").translate(_PLAIN_BASES), np.uint8)
 
 
 class Stretch(NamedTuple):
@@ -48,8 +42,8 @@ class Mapping(NamedTuple):
     is_reverse: bool
     cigar: Sequence[tuple[int, int]]
     pairs: tuple[np.ndarray, np.ndarray]
-    quality: int = 255
-    md: str | None = None
+    quality: int
+    md: str | None
     bases: Stretch | None = None
 
     def bases_from_md(self, read_sequence: str) -> Stretch | None:

@@ -6,16 +6,17 @@ from pathlib import Path
 
 import mappy
 import numpy as np
+from pysam import CSOFT_CLIP
 
 from nanoviewer.errors import DataError
 from nanoviewer.io.basecalls import Basecall
-from nanoviewer.io.mapping import Mapping, Stretch, pair_bases, plain_bases
+from nanoviewer.io.mapping import Mapping, Stretch, pair_bases
 from nanoviewer.io.minimap_index import index_sequences
 from nanoviewer.io.reads import read_records
+from nanoviewer.io.sequences import plain_bases
 
 # A mapping that agrees with the FASTA at fewer of its paired bases was made against another reference.
 _MIN_AGREEMENT = 0.7
-_SOFT_CLIP = 4
 
 
 class ReferenceMapper:
@@ -53,7 +54,7 @@ class ReferenceMapper:
         if not hit:
             return None
         before, after = (hit.q_st, len(sequence) - hit.q_en)[:: hit.strand]
-        cigar = [(kind, size) for size, kind in [(before, _SOFT_CLIP), *hit.cigar, (after, _SOFT_CLIP)] if size]
+        cigar = [(kind, size) for size, kind in [(before, CSOFT_CLIP), *hit.cigar, (after, CSOFT_CLIP)] if size]
         place = hit.r_st, hit.strand < 0, cigar
         return Mapping(self._names[int(hit.ctg)], hit.ctg_len, *place, pair_bases(*place), hit.mapq, hit.MD)
 

@@ -33,6 +33,10 @@ class SignalRead:
     def is_rna(self) -> bool:
         return is_rna(self.chemistry) if self.chemistry else self.metadata.get("experiment_type") == "rna"
 
+    def to_pa(self, counts: np.ndarray) -> np.ndarray:
+        """Some of this read's counts, or means of them, in double precision."""
+        return (counts + float(self.offset)) * self.scale
+
 
 class Placement(NamedTuple):
     """Where a run of bases lies on a reference: a 0-based position for each base, or -1 for one that has none."""
@@ -76,8 +80,9 @@ class SignalAlignment:
     has_called_bases: bool = False
 
     @property
-    def signal_id(self) -> str:
-        return self.parent_id or self.read_id
+    def is_from_basecaller(self) -> bool:
+        """Such a table is rough, and a few bases out of step with the current."""
+        return self.source in ("move", "Albacore")
 
     @property
     def is_on_reference(self) -> bool:

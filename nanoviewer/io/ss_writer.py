@@ -11,16 +11,16 @@ from pathlib import Path
 import numpy as np
 import pysam
 
+from nanoviewer import __version__
 from nanoviewer.errors import DataError
 from nanoviewer.io.bam_reads import ALIGNMENT_TAGS
 from nanoviewer.io.basecalls import Basecall
-from nanoviewer.io.mapping import plain_bases, spread_over
-from nanoviewer.io.sequences import reverse_complement
+from nanoviewer.io.mapping import spread_over
+from nanoviewer.io.sequences import COMPLEMENT, plain_bases, reverse_complement
 from nanoviewer.io.signal_records import Placement, SignalAlignment
 
 _OWN_TAGS = ("sq:Z", "fs:f", "sc:f", "sh:f", "pi:Z")
 _STEP_OF_DWELL = np.array(["D", *(f"{dwell}," for dwell in range(1, 512))], object)
-_REVERSE_FLAG, _UNMAPPED_FLAG = 16, 4
 
 
 def paf_row(
@@ -42,10 +42,10 @@ def sam_record(alignment: SignalAlignment, basecall: Basecall, extra_tags: Seque
     target, is_reverse, positions = _target(alignment)
     sequence, quality = plain_bases(basecall.read.sequence).tobytes(), basecall.read.quality or "*"
     tags = [tag for tag in basecall.tags.as_sam() if not tag.startswith(ALIGNMENT_TAGS + _OWN_TAGS)]
-    place: list[object] = [_UNMAPPED_FLAG, "*", 0, 0, "*"]
+    place: list[object] = [int(pysam.FUNMAP), "*", 0, 0, "*"]
     if target != alignment.read_id and (mapping := basecall.mapping):
         cigar = "".join(f"{size}{'MIDNSHP=X'[kind]}" for kind, size in mapping.cigar)
-        place = [_REVERSE_FLAG * is_reverse, target, mapping.start + 1, mapping.quality, cigar]
+        place = [pysam.FREVERSE * is_reverse, target, mapping.start + 1, mapping.quality, cigar]
         tags += [f"MD:Z:{mapping.md}"] if mapping.md else []
     if is_reverse:
         sequence, quality = reverse_complement(sequence), quality[::-1]
@@ -54,9 +54,9 @@ def sam_record(alignment: SignalAlignment, basecall: Basecall, extra_tags: Seque
     return "\t".join([*map(str, columns), *tags, *_tags(alignment, positions, is_reverse)])
 
 
-def sam_header(contig_lengths: Mapping[str, int], read_group_lines: Sequence[str], version: str) -> str:
+def sam_header(contig_lengths: Mapping[str, int], read_group_lines: Sequence[str]) -> str:
     contigs = [f"@SQ\tSN:{name}\tLN:{length}" for name, length in contig_lengths.items() if length]
-    program = f"@PG\tID:nanoviewer\tPN:nanoviewer\tVN:{version}"
+    program = f"@PG\tID:nanoviewer\tPN:nanoviewer\tVN:{__version__}"
     return "\n".join(["@HD\tVN:1.6\tSO:unsorted", *contigs, *read_group_lines, program, ""])
 
 
@@ -101,7 +101,7 @@ def _tags(alignment: SignalAlignment, positions: np.ndarray, is_reverse: bool) -
         steps[base] += "D" * introns[base]
     walk = "".join(steps)
     letters = alignment.sequence.encode()
-    forward = np.frombuffer(reverse_complement(letters)[::-1] if is_reverse else letters, np.uint8)
+    forward = np.frombuffer(letters.translate(COMPLEMENT) if is_reverse else letters, np.uint8)
     return [
         *([f"pi:Z:{alignment.parent_id}"] if alignment.parent_id else []),
         *([f"fs:f:{alignment.fit_score:.4f}"] if alignment.fit_score is not None else []),

@@ -28,12 +28,12 @@ class BaseValues:
 
     @classmethod
     def measure(cls, read: SignalRead, alignment: SignalAlignment, model: LevelModel | None) -> "BaseValues":
-        mean_pa = (base_means(read.counts, alignment) + read.offset) * read.scale
+        mean_pa = read.to_pa(base_means(read.counts, alignment))
         if not model:
             scaling = median_scaling(mean_pa[np.isfinite(mean_pa)])
             return cls(alignment, mean_pa, None, scaling, 0, *_KMER_WITHOUT_MODEL)
         expected = model.expected(alignment.sequence)
-        lag = best_lag(mean_pa, expected) if alignment.source in ("move", "Albacore") else 0
+        lag = best_lag(mean_pa, expected) if alignment.is_from_basecaller else 0
         expected = np.pad(expected, abs(lag), constant_values=np.nan)[abs(lag) + lag :][: len(expected)]
         known = np.isfinite(expected)
         return cls(

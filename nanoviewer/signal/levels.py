@@ -9,18 +9,12 @@ import numpy as np
 from nanoviewer.errors import DataError
 from nanoviewer.io.level_tables import MAX_KMER_LENGTH, read_level_table
 from nanoviewer.io.model_file import SHIPPED_MODELS, ModelFile, read_model, write_model
+from nanoviewer.io.sequences import NOT_A_BASE, base_codes
 
 MODEL_KIND = "levels"
 MODEL_SUFFIX = ".safetensors"
-UNKNOWN_BASE = 4
-_CODES = bytes(b"ACGT".find(code) % 5 for code in range(256))
 # No standardised table averages more than this, and no table in pA less.
 _LOWEST_MEAN_PA = 20
-
-
-def base_codes(sequence: str) -> np.ndarray:
-    """0 to 3 for A, C, G and T, and `UNKNOWN_BASE` for the rest."""
-    return np.frombuffer(sequence.encode().translate(_CODES), np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,15 +52,14 @@ class LevelModel:
         """The index of the k-mer that each base dominates, or -1 where it holds an N or runs off an end."""
         codes = self._padded_codes(sequence)
         indexes = np.convolve(codes, 4.0 ** np.arange(self.k), "valid").astype(np.int64)
-        return np.where(np.convolve(codes == UNKNOWN_BASE, np.ones(self.k), "valid") > 0, -1, indexes)
+        return np.where(np.convolve(codes == NOT_A_BASE, np.ones(self.k), "valid") > 0, -1, indexes)
 
     def expected(self, sequence: str) -> np.ndarray:
         """The level of each base. An incomplete k-mer gets the sum of what its known bases contribute."""
         indexes = self.kmer_indexes(sequence)
         levels, incomplete, places = self.levels[indexes], np.flatnonzero(indexes < 0), np.arange(self.k)
-        levels[incomplete] = self._base_effects[places, self._padded_codes(sequence)[incomplete[:, None] + places]].sum(
-            1
-        )
+        codes = self._padded_codes(sequence)[incomplete[:, None] + places]
+        levels[incomplete] = self._base_effects[places, codes].sum(axis=1)
         return levels
 
     def save(self, path: Path) -> None:

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from nanoviewer.io.sequences import base_codes
 from nanoviewer.io.signal_records import SignalAlignment
-from nanoviewer.signal.levels import base_codes
 
 MAD_TO_SD = 1.4826
 # Moves lag the dominant base by up to six bases, and a k-mer's first base leads it by up to eight.
@@ -61,6 +61,15 @@ def mean_between(signal: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np
 
 def base_means(signal: np.ndarray, alignment: SignalAlignment) -> np.ndarray:
     return mean_between(signal, alignment.starts, alignment.ends)
+
+
+def running_mean(values: np.ndarray, width: int) -> np.ndarray:
+    """Of the values that are not NaN, among the `width` around each."""
+    sums, counts = (
+        np.convolve(each, np.ones(width))[width // 2 :][: len(values)]
+        for each in (np.nan_to_num(values), np.isfinite(values))
+    )
+    return sums / np.where(counts, counts, np.nan)
 
 
 def correlation(current: np.ndarray, expected: np.ndarray) -> float:

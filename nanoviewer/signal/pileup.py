@@ -6,17 +6,16 @@ from typing import Literal
 
 import numpy as np
 
-from nanoviewer.io.mapping import plain_bases
+from nanoviewer.io.sequences import plain_bases
 from nanoviewer.io.signal_records import SignalAlignment, SignalRead
 from nanoviewer.signal.base_values import BaseValues
 from nanoviewer.signal.levels import LevelModel
-from nanoviewer.signal.normalisation import Scaling
+from nanoviewer.signal.normalisation import Scaling, running_mean
 from nanoviewer.signal.regions import Region
 
 Measure = Literal["level", "residual", "dwell"]
 MIN_KS_READS = 3
-# A base bends the current at several positions, so the track averages each position with this many on each side.
-KS_FLANK = 2
+KS_TRACK_BASES = 5  # A base bends the current at several positions, so the track averages this many.
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +63,7 @@ class PileupRow:
             {name: by_position(each.astype(np.float32), np.nan) for name, each in values.items()},
             by_position((positions * 0 - 1 if read_positions is None else read_positions).astype(np.int32), -1),
             by_position((alignment.starts - first).astype(np.int32), 0),
-            measured.scaling.to_levels((read.counts[first:end] + read.offset) * read.scale).astype(np.float16),
+            measured.scaling.to_levels(read.to_pa(read.counts[first:end])).astype(np.float16),
             measured.scaling,
         )
 
@@ -127,16 +126,14 @@ class StrandPileup:
     @cached_property
     def ks(self) -> np.ndarray | None:
         """The KS distance between the two samples' levels at each position, or None for one sample."""
-        return ks_distances(*(stack.images["level"] for stack in self.stacks)) if len(self.stacks) == 2 else None
+        return ks_by_column(*(stack.images["level"] for stack in self.stacks)) if len(self.stacks) == 2 else None
 
     @cached_property
     def ks_track(self) -> np.ndarray | None:
         """`ks`, averaged over a few positions."""
         if self.ks is None:
             return None
-        window, known = np.ones(2 * KS_FLANK + 1), np.isfinite(self.ks)
-        sums, counts = (np.convolve(each, window)[KS_FLANK:-KS_FLANK] for each in (np.nan_to_num(self.ks), known))
-        return sums / np.where(known, counts, np.nan)
+        return np.where(np.isfinite(self.ks), running_mean(self.ks, KS_TRACK_BASES), np.nan)
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,7 +161,7 @@ class SignalPileup:
         return cls(region, strands, notes)
 
 
-def ks_distances(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+def ks_by_column(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     """The two-sample Kolmogorov-Smirnov statistic of each column, ignoring NaN. It is NaN with too few values."""
     counts = np.isfinite(first).sum(axis=0), np.isfinite(second).sum(axis=0)
     both = np.concatenate([first, second])

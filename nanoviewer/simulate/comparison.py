@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from nanoviewer.jobs import Job, Progress
-from nanoviewer.signal.normalisation import mean_between
+from nanoviewer.signal.normalisation import running_mean
 from nanoviewer.simulate.simulator import Simulator
 from nanoviewer.simulate.traces import Trace, median_and_mad, normalise
 
@@ -40,23 +40,9 @@ def compare(simulator: Simulator, trace: Trace, changes: Mapping[int, int], draw
         yield Progress("Simulating", draw, count, "draws")
         twin = simulator.simulate(bases, np.random.default_rng([seed, draw]), trace.dwells)
         signals.append(median_pa + mad_pa * normalise(twin.signal_pa))
-    means_pa = np.array([base_means(signal, trace) for signal in signals])
-    residual_pa = base_means(trace.signal_pa, trace) - means_pa.mean(0)
+    means_pa = np.array([trace.base_means(signal) for signal in signals])
+    residual_pa = trace.base_means(trace.signal_pa) - means_pa.mean(0)
     # A draw is nearer to a mean that it is part of than a further draw would be.
     chance_pa = np.nanmean(np.abs(means_pa - means_pa.mean(0))) * np.sqrt((count + 1) / (count - 1))
     difference_pa = running_mean(np.abs(residual_pa), SMOOTHING_BASES)
     return Comparison(trace, bases, signals[:draws], residual_pa, difference_pa, float(chance_pa))
-
-
-def base_means(signal: np.ndarray, trace: Trace) -> np.ndarray:
-    boundaries = trace.boundaries
-    return mean_between(signal, boundaries[:-1], boundaries[1:])
-
-
-def running_mean(values: np.ndarray, width: int) -> np.ndarray:
-    """Of the values that are not NaN, among the `width` around each."""
-    sums, counts = (
-        np.convolve(each, np.ones(width))[width // 2 :][: len(values)]
-        for each in (np.nan_to_num(values), np.isfinite(values))
-    )
-    return sums / np.where(counts, counts, np.nan)

@@ -16,6 +16,9 @@ class Fragment(NamedTuple):
     end: int
     strand: int
 
+    def __str__(self) -> str:
+        return f"{self.contig}:{self.start}-{self.end}{'+' if self.strand > 0 else '-'}"
+
     def within(self, low: int, high: int) -> "Fragment":
         """A span of it, counted in the order sequenced."""
         if self.strand > 0:

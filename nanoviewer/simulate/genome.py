@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from nanoviewer.io.sequences import reverse_complement
+from nanoviewer.io.sequences import LETTERS, reverse_complement
 
-LETTERS = np.frombuffer(b"ACGT", np.uint8)
 REPEAT_LENGTHS = (300, 1_300, 5_000)  # About an Alu, an insertion sequence and an rRNA operon.
 MAX_DIVERGENCE = 0.05  # Between a copy and its family.
 

@@ -8,7 +8,7 @@ import numpy as np
 from numba import njit
 
 from nanoviewer.io.quality import PHRED_OFFSET
-from nanoviewer.simulate.genome import LETTERS
+from nanoviewer.io.sequences import CODE_OF_BASE, LETTERS
 
 SUBSTITUTION, INSERTION, DELETION = range(3)
 KIND_SHARES = (0.37, 0.25, 0.38)
@@ -18,9 +18,6 @@ HOMOPOLYMER_FACTOR = 2.0  # The fifth and later bases of a run are this much mor
 DRIFT_STEP, DRIFT_MEMORY = 32, 0.85  # The rate holds for a step, and forgets over about 200 bases.
 NOTICED = 0.6  # The share of errors whose qualities give them away.
 DECIBELS = 10 / np.log(10)
-CODE_OF_LETTER = np.zeros(256, np.uint8)
-CODE_OF_LETTER[list(b"CGTUcgtu")] = [1, 2, 3, 3] * 2
-
 _pore = np.random.default_rng(5)  # One pore serves every run.
 CONTEXT_LOG_RATE = _pore.normal(0, 0.6, 1024)
 CONTEXT_RATE = np.exp(CONTEXT_LOG_RATE)
@@ -61,7 +58,7 @@ def basecall(
             codes[called - 1] = _code((codes[called - 1] - PHRED_OFFSET) * (1 - doubt / 2))
         while source < size and called < capacity:
             if kind != DELETION:
-                bases[called] = LETTERS[(CODE_OF_LETTER[template[source]] + shift) % 4]
+                bases[called] = LETTERS[(CODE_OF_BASE[template[source]] + shift) % 4]
                 codes[called] = _code(quality * (1 - doubt))
                 called += 1
             elif called and columns[called - 1] < 255:
@@ -75,11 +72,11 @@ def basecall(
 
 @njit(cache=True, nogil=True)
 def _contexts(template: np.ndarray) -> np.ndarray:
-    """The 5-mer that ends at each base."""
+    """The 5-mer that ends at each base. An unknown base counts as A."""
     contexts = np.empty(len(template), np.int16)
     context = 0b0001101100  # Anything but a homopolymer.
     for index, letter in enumerate(template):
-        context = (context << 2 | CODE_OF_LETTER[letter]) & 1023
+        context = (context << 2 | CODE_OF_BASE[letter] % 4) & 1023
         contexts[index] = context
     return contexts
 

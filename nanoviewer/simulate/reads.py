@@ -207,6 +207,6 @@ def _describe(parts: list[Part], joins: tuple[Join, ...]) -> str:
     """The truth, for the header."""
     words = ["", "simulated"]
     for part in parts:
-        place = f"@{part.contig}:{part.contig_start}-{part.contig_end}{'+' if part.strand > 0 else '-'}"
+        place = f"@{Fragment(part.contig, part.contig_start, part.contig_end, part.strand)}"
         words.append(f"{part.kind}={part.start}-{part.end}{place if part.kind == 'genome' else ''}")
     return " ".join(words + [f"{join.kind}={join.start}-{join.end}" for join in joins])

@@ -76,7 +76,7 @@ def measure_realism(simulator: Simulator, traces: Sequence[Trace], draws: int, s
     groups = np.split(np.argsort(kmers, kind="stable"), np.cumsum(counts))[:KMERS]
     ks, floor = np.full((2, KMERS), np.nan)
     for kmer in np.flatnonzero(counts[:KMERS] >= FEWEST_SAMPLES):
-        distances = ks_distances(np.vstack([real[groups[kmer]], twins[:, groups[kmer]]]))
+        distances = ks_between_rows(np.vstack([real[groups[kmer]], twins[:, groups[kmer]]]))
         ks[kmer], floor[kmer] = distances[0, 1:].mean(), distances[1:, 1:].sum() / (draws * (draws - 1))
     expected = (np.bincount(kmers, real, KMERS + 1) / counts.clip(min=1))[kmers]
     aucs = []
@@ -94,7 +94,7 @@ def measure_realism(simulator: Simulator, traces: Sequence[Trace], draws: int, s
         autocorrelation=Pair(*(autocorrelation(signal - expected, LAGS) for signal in (real, twins[0]))),
         dwell_shares=Pair(*map(_dwell_shares, dwells)),
         dwell_means=Pair(*map(np.mean, dwells)),
-        dwell_ks=float(ks_distances(np.array(dwells))[0, 1]),
+        dwell_ks=float(ks_between_rows(np.array(dwells))[0, 1]),
         dwell_autocorrelation=Pair(*(autocorrelation(np.log1p(each), LAGS // 4) for each in dwells)),
     )
 
@@ -105,7 +105,7 @@ def autocorrelation(values: np.ndarray, lags: int) -> np.ndarray:
     return np.array([centred[lag:] @ centred[:-lag] for lag in range(1, lags + 1)]) / (centred @ centred + 1e-12)
 
 
-def ks_distances(samples: np.ndarray) -> np.ndarray:
+def ks_between_rows(samples: np.ndarray) -> np.ndarray:
     """The Kolmogorov-Smirnov distance between each two rows."""
     values = np.unique(samples)
     below = np.array([np.searchsorted(row, values, "right") for row in np.sort(samples)])

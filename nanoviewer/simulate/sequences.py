@@ -3,7 +3,7 @@
 import numpy as np
 
 from nanoviewer.errors import DataError
-from nanoviewer.simulate.genome import LETTERS
+from nanoviewer.io.sequences import LETTERS, base_codes
 
 IUPAC = {
     **{"A": "A", "C": "C", "G": "G", "T": "T", "U": "T", "N": "ACGT"},
@@ -15,7 +15,7 @@ _UNKNOWN = 255
 # Twelve columns divide evenly among one, two, three or four choices.
 _CHOICES = np.full((256, 12), _UNKNOWN, np.uint8)
 for _code, _bases in IUPAC.items():
-    _CHOICES[[ord(_code), ord(_code.lower())]] = np.resize(["ACGT".index(base) for base in _bases], 12)
+    _CHOICES[[ord(_code), ord(_code.lower())]] = np.resize(base_codes(_bases), 12)
 _IS_AMBIGUOUS = _CHOICES[:, 0] != _CHOICES[:, 1]
 
 

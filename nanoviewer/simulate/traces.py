@@ -40,6 +40,11 @@ class Trace:
     def boundaries(self) -> np.ndarray:
         return np.concatenate([[0], np.cumsum(self.dwells)])
 
+    def base_means(self, signal: np.ndarray) -> np.ndarray:
+        """Of any signal with these dwells; NaN for a base with no samples."""
+        boundaries = self.boundaries
+        return mean_between(signal, boundaries[:-1], boundaries[1:])
+
 
 @dataclass(frozen=True)
 class Scaled:
@@ -58,8 +63,7 @@ class Scaled:
     def by_levels(cls, trace: Trace, levels: LevelModel) -> "Scaled":
         """Fitted to the bases' expected levels. Unlike the median, this does not depend on base composition."""
         expected = levels.expected(decode_bases(trace.bases))
-        boundaries = trace.boundaries
-        means_pa = np.nan_to_num(mean_between(trace.signal_pa, boundaries[:-1], boundaries[1:]))
+        means_pa = np.nan_to_num(trace.base_means(trace.signal_pa))
         terms = np.vstack([np.ones_like(expected), expected, *_distortion_terms(expected)])
         weighted = terms * (np.minimum(trace.dwells, STALL_SAMPLES) / STALL_SAMPLES)
         penalties = np.diag([1e-9, 1e-9, *[DISTORTION_PENALTY] * 3])

@@ -10,8 +10,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from nanoviewer.simulate.sequences import KMERS
+
 WINDOW = 16
-KMER_CLASSES = 4**5 + 1  # The last class is for k-mers that run off the read.
+KMER_CLASSES = KMERS + 1  # The last class is for k-mers that run off the read.
 EMBEDDING = 64
 LATENT = 32
 KL_WEIGHT = 0.005

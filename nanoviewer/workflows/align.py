@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from nanoviewer import __version__
 from nanoviewer.errors import DataError, UsageError
 from nanoviewer.io.file_kinds import file_kind, files_in, is_signal_file
 from nanoviewer.io.output import atomic_output, check_outputs
@@ -74,7 +73,7 @@ def align(options: AlignOptions) -> Job[AlignResult]:
         check_outputs(outputs, (path for path in library.paths if file_kind(path) != "alignment"))
         with destination as path, closing(texts()) as records:
             if is_bam:
-                header = sam_header(contig_lengths, list(library.index.read_group_lines.values()), __version__)
+                header = sam_header(contig_lengths, list(library.index.read_group_lines.values()))
                 steps = write_bam(path, header, records, threads)
             else:
                 steps = _write_paf(path, records, is_gzip_name(options.output))
@@ -91,7 +90,7 @@ def _as_text(squiggle: Squiggle, alignment: SignalAlignment, is_bam: bool, conti
     tags = []
     if (model := squiggle.model) and model.mean_pa and model.sd_pa:
         # As in f5c: the read's pA are sc times the model's pA, plus sh.
-        current = (base_means(squiggle.read.counts, alignment) + squiggle.read.offset) * squiggle.read.scale
+        current = squiggle.read.to_pa(base_means(squiggle.read.counts, alignment))
         scaling = matched_scaling(current, model.mean_pa + model.sd_pa * model.expected(alignment.sequence))
         tags = [f"sc:f:{scaling.scale:.4f}", f"sh:f:{scaling.shift:.3f}"]
     basecall = squiggle.basecall

@@ -24,8 +24,6 @@ from nanoviewer.workflows.real_traces import simulator_for
 from nanoviewer.workflows.signal_library import SignalLibrary
 
 MOST_TYPED_BASES = 100_000
-# Tables that a basecaller made place each base too roughly to compare its current.
-_ROUGH_SOURCES = ("move", "Albacore")
 
 
 class Subject(NamedTuple):
@@ -43,7 +41,7 @@ class Subject(NamedTuple):
 
 def real_subject(library: SignalLibrary, squiggle: Squiggle, model: Path | None) -> Subject:
     simulator = simulator_for(squiggle.read, model)
-    if squiggle.alignment and squiggle.alignment.source in _ROUGH_SOURCES and squiggle.model:
+    if squiggle.alignment and squiggle.alignment.is_from_basecaller and squiggle.model:
         # A read that fits its calls badly is the one most worth seeing, so none is rejected.
         squiggle = library.open(squiggle.read_id, "basecalls", min_fit=0)
     if not squiggle.alignment or not squiggle.alignment.dwells.any():

@@ -7,8 +7,8 @@ import numpy as np
 
 from nanoviewer.io.signal_records import SignalAlignment, SignalRead
 from nanoviewer.jobs import Job, Progress
-from nanoviewer.signal.normalisation import mean_between
-from nanoviewer.simulate.comparison import compare, running_mean
+from nanoviewer.signal.normalisation import mean_between, running_mean
+from nanoviewer.simulate.comparison import compare
 from nanoviewer.simulate.simulator import Simulator
 from nanoviewer.simulate.traces import Trace
 from nanoviewer.workflows.real_traces import collect_traces, first_read, simulator_for

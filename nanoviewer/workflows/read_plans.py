@@ -13,7 +13,7 @@ import numpy as np
 from nanoviewer.errors import DataError
 from nanoviewer.io.reads import Read, read_records
 from nanoviewer.jobs import Job, Progress
-from nanoviewer.simulate.fragments import Fragmenter
+from nanoviewer.simulate.fragments import Fragment, Fragmenter
 from nanoviewer.simulate.sequences import check_bases
 from nanoviewer.workflows.options.simulate import DEFAULT_READS, SimulateOptions
 from nanoviewer.workflows.signal_blocks import PlannedRead
@@ -31,7 +31,7 @@ def whole_reads(fasta: Path, seed: int) -> Iterator[PlannedRead]:
             if (own := uuid.UUID(record.name)) not in kept and str(own) == record.name:
                 read_id = record.name
                 kept.add(own)
-        yield PlannedRead(read_id, record.sequence, f" {record.name}:0-{len(record.sequence)}+")
+        yield PlannedRead(read_id, record.sequence, f" {Fragment(record.name, 0, len(record.sequence), 1)}")
 
 
 class Genome:
@@ -71,8 +71,7 @@ class Genome:
             if self._forward_only:
                 fragment = fragment._replace(strand=1)
             sequence = fragment.template(self._contigs[fragment.contig]).decode()
-            place = f" {fragment.contig}:{fragment.start}-{fragment.end}{'+' if fragment.strand > 0 else '-'}"
-            yield PlannedRead(_read_id(sequence, options.seed, number), sequence, place)
+            yield PlannedRead(_read_id(sequence, options.seed, number), sequence, f" {fragment}")
             bases_left -= len(sequence)
             if bases_left <= 0:
                 return

@@ -8,7 +8,7 @@ from nanoviewer.figures.envelope import Envelope
 from nanoviewer.signal import boundary_kernels as fine
 from nanoviewer.signal import path_kernels as rough
 from nanoviewer.signal.levels import shipped_levels
-from nanoviewer.signal.pileup import ks_distances
+from nanoviewer.signal.pileup import ks_by_column
 
 
 def noisy_steps(generator, count, dwells):
@@ -67,7 +67,7 @@ def test_events_break_at_every_step():
 def test_ks_distances_match_scipy(seed):
     generator = np.random.default_rng(seed)
     first, second = (generator.choice([*range(6), np.nan, np.nan], (rows, 50)) for rows in (9, 5))
-    for distance, *columns in zip(ks_distances(first, second), first.T, second.T, strict=True):
+    for distance, *columns in zip(ks_by_column(first, second), first.T, second.T, strict=True):
         a, b = (column[np.isfinite(column)] for column in columns)
         expected = ks_2samp(a, b, method="asymp").statistic if min(len(a), len(b)) >= 3 else np.nan
         assert distance == pytest.approx(expected, nan_ok=True)

@@ -11,7 +11,7 @@ from nanoviewer.simulate import samplewise_kernels as kernels
 from nanoviewer.simulate.dense import dense
 from nanoviewer.simulate.dwells import fit_dwells
 from nanoviewer.simulate.noise import normal_noise
-from nanoviewer.simulate.realism import autocorrelation, ks_distances
+from nanoviewer.simulate.realism import autocorrelation, ks_between_rows
 from nanoviewer.simulate.samplewise_batches import SamplewiseBatches, strand_of
 from nanoviewer.simulate.samplewise_network import SamplewiseNetwork
 from nanoviewer.simulate.sequences import centred_kmers, decode_bases, kmer_text
@@ -89,7 +89,7 @@ def test_noise_is_standard_normal(rng):
 def test_ks_distances_are_scipys_with_and_without_ties(rng):
     for rows in (rng.normal(size=(3, 200)), rng.integers(6, size=(3, 200))):
         expected = [[ks_2samp(first, second).statistic for second in rows] for first in rows]
-        np.testing.assert_allclose(ks_distances(rows), expected)
+        np.testing.assert_allclose(ks_between_rows(rows), expected)
 
 
 def test_a_spike_does_not_swamp_the_loss(r9, rng):
