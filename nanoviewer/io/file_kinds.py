@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from nanoviewer.errors import DataError
-from nanoviewer.io.read_files import Paths
+from nanoviewer.io.paths import files_under
 
 # Each reader is imported when a file needs it, because their libraries are slow to load.
 SIGNAL_READERS = {
@@ -33,10 +33,6 @@ def file_kind(path: Path) -> Literal["signal", "alignment", "other"]:
     return "alignment" if plain_suffix(path) in ALIGNMENT_TABLE_SUFFIXES else "other"
 
 
-def as_paths(paths: Paths) -> list[Path]:
-    return list(map(Path, [paths] if isinstance(paths, str | Path) else paths))
-
-
 def files_in(paths: Iterable[Path], is_wanted: Callable[[Path], bool]) -> list[Path]:
     """The files that are named, and the wanted ones under the folders that are named, each once."""
     found: dict[Path, Path] = {}
@@ -45,8 +41,7 @@ def files_in(paths: Iterable[Path], is_wanted: Callable[[Path], bool]) -> list[P
             raise DataError(f"{path}: no such file or folder")
         files = [path]
         if path.is_dir():
-            # Hidden files are unfinished outputs, or the ._ companions that macOS leaves on drives.
-            files = [each for each in sorted(path.rglob("[!.]*")) if is_wanted(each) and each.is_file()]
+            files = [each for each in files_under(path, skip_unreadable=True) if is_wanted(each) and each.is_file()]
         for file in files:
             found.setdefault(file.resolve(), file)
     return list(found.values())

@@ -34,6 +34,14 @@ class ModelFile:
         return digest.hexdigest()
 
 
+def is_model_file(path: Path) -> bool:
+    """A safetensors file starts with the length of its JSON header."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return file.read(10)[4:] == b'\0\0\0\0{"'
+
+
 def write_model(path: Path, model: ModelFile) -> None:
     header = {"version": FORMAT_VERSION, "kind": model.kind, "settings": model.settings, "sha256": model.checksum()}
     arrays = {name: np.asarray(array, order="C") for name, array in model.arrays.items()}

@@ -2,18 +2,23 @@
 
 import os
 import secrets
+import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 from nanoviewer.errors import DataError, UsageError
+from nanoviewer.io.paths import STANDARD_STREAM
+
+_STANDARD_OUTPUT = Path("/dev/stdout")
 
 
 @contextmanager
 def atomic_output(path: Path) -> Iterator[Path]:
     """Give a hidden path to write to, which becomes `path` only if the block succeeds."""
     if is_stream(path):
-        yield Path("/dev/stdout") if str(path) == "-" else path
+        yield _STANDARD_OUTPUT if path == STANDARD_STREAM else path
         return
     target = _writable_target(path)
     partial = target.with_name(f".{secrets.token_hex(6)}.partial")
@@ -26,6 +31,13 @@ def atomic_output(path: Path) -> Iterator[Path]:
         raise
     finally:
         partial.unlink(missing_ok=True)
+
+
+def open_for_writing(path: Path) -> BinaryIO:
+    """Open a path that `atomic_output` gave."""
+    # Under `python -u`, sys.stdout.buffer would write only part of a block, and say nothing.
+    # Appending spares the earlier content of a file that the shell opened with >>.
+    return open(sys.stdout.fileno(), "wb", closefd=False) if path == _STANDARD_OUTPUT else path.open("ab")
 
 
 def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None]) -> None:
@@ -43,7 +55,7 @@ def check_outputs(outputs: Iterable[Path | None], inputs: Iterable[Path | None])
 
 def is_stream(path: Path) -> bool:
     """Standard output, a pipe or a device. It cannot be replaced, only written to."""
-    is_descriptor = str(path) in ("-", "/dev/stdout", "/dev/stderr") or path.parent == Path("/dev/fd")
+    is_descriptor = path in (STANDARD_STREAM, _STANDARD_OUTPUT, Path("/dev/stderr")) or path.parent == Path("/dev/fd")
     return is_descriptor or (path.exists() and not path.is_file() and not path.is_dir())
 
 

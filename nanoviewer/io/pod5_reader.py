@@ -1,5 +1,6 @@
 """POD5 files, read lazily."""
 
+import math
 import os
 from pathlib import Path
 
@@ -49,6 +50,8 @@ class Pod5File:
             "start_time": str(record.start_sample),
             "end_reason": record.end_reason.name,
         }
+        if math.isfinite(record.median_before):
+            metadata["median_before"] = str(record.median_before)
         calibration = record.calibration
         return SignalRead(
             self.read_ids[row],

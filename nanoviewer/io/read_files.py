@@ -1,13 +1,12 @@
 """Which files of reads the paths stand for: a folder is searched as a run folder."""
 
 import re
-from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from nanoviewer.errors import DataError
+from nanoviewer.io.paths import STANDARD_STREAM, Paths, as_paths, files_under
 
-STANDARD_STREAM = Path("-")
 FORMAT_OF_SUFFIX = {
     **dict.fromkeys(("fastq", "fq"), "FASTQ"),
     **dict.fromkeys(("fasta", "fa", "fna", "fas"), "FASTA"),
@@ -16,8 +15,6 @@ FORMAT_OF_SUFFIX = {
 }
 READ_FILE_NAME = re.compile(rf"\.({'|'.join(FORMAT_OF_SUFFIX)})(\.(gz|bgz|bz2|xz))?$", re.IGNORECASE)
 FAILED_FOLDERS = {"fastq_fail", "bam_fail", "fail"}
-
-Paths = str | Path | Iterable[str | Path]
 
 
 class ReadFiles(NamedTuple):
@@ -36,7 +33,7 @@ def find_read_files(paths: Paths) -> ReadFiles:
     """Each file once, in the order given, with a folder's files in the order of their names."""
     files: dict[Path, Path] = {}
     notes: list[str] = []
-    for path in map(Path, [paths] if isinstance(paths, str | Path) else paths):
+    for path in as_paths(paths):
         if path != STANDARD_STREAM and not path.exists():
             raise DataError(f"{path}: no such file or folder")
         for file in _search(path, notes) if path != STANDARD_STREAM and path.is_dir() else [path]:
@@ -45,7 +42,7 @@ def find_read_files(paths: Paths) -> ReadFiles:
 
 
 def _search(folder: Path, notes: list[str]) -> list[Path]:
-    found = sorted(_files_under(folder, frozenset()))
+    found = list(filter(format_by_name, files_under(folder)))
     if not found:
         raise DataError(f"{folder}: holds no FASTQ, FASTA or BAM files")
     for reason, is_left_out in (
@@ -58,19 +55,6 @@ def _search(folder: Path, notes: list[str]) -> list[Path]:
             notes.append(f"{folder}: left out {len(found) - len(kept):,} file(s) {reason}; name them to include them")
             found = kept
     return found
-
-
-def _files_under(folder: Path, ancestors: frozenset[Path]) -> Iterable[Path]:
-    """Linked folders are followed, since runs are often gathered that way."""
-    if folder.resolve() in ancestors:
-        return
-    for entry in folder.iterdir():
-        if entry.name.startswith("."):
-            continue
-        if entry.is_dir():
-            yield from _files_under(entry, ancestors | {folder.resolve()})
-        elif format_by_name(entry):
-            yield entry
 
 
 def _has_bam_twin(file: Path) -> bool:

@@ -5,7 +5,7 @@ import os
 import weakref
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from dataclasses import asdict, replace
 from functools import cached_property
 from itertools import pairwise
@@ -16,10 +16,12 @@ import numpy as np
 
 from nanoviewer.errors import DataError
 from nanoviewer.io.output import atomic_output
+from nanoviewer.io.paths import Paths
 from nanoviewer.io.quality import mean_qualities
 from nanoviewer.io.read_block import MAX_READ_BASES, ReadBlock, Source, to_text
-from nanoviewer.io.read_files import Paths, find_read_files
-from nanoviewer.io.reads import Read, gather_blocks, read_blocks, split_headers
+from nanoviewer.io.read_files import find_read_files
+from nanoviewer.io.read_stream import scan_sources
+from nanoviewer.io.reads import Read, gather_blocks, split_headers
 from nanoviewer.jobs import Job, Progress
 
 FORMAT_VERSION = 1
@@ -61,15 +63,8 @@ class ReadStore:
         """Spool files, folders or standard input into `folder`, which the caller owns and removes."""
         files = find_read_files(paths)
         sources = [Source(str(path)) for path in files.paths]
-        total = sum(path.stat().st_size for path in files.paths) if all(map(Path.is_file, files.paths)) else None
-        done = 0
         with _Spool(folder) as spool:
-            for source in sources:
-                with closing(read_blocks(source, MAX_READ_BASES)) as blocks:
-                    for block in blocks:
-                        spool.add(block)
-                        yield Progress("Reading", done + source.bytes_read, total, "B")
-                done += source.bytes_read
+            yield from scan_sources(sources, spool.add, MAX_READ_BASES)
             spool.finish(sources, [*files.notes, *filter(None, map(_skipped_note, sources))])
         return cls(folder)
 
@@ -162,7 +157,7 @@ class ReadStore:
         size = offsets[stop] - offsets[start]
         data = os.pread(self._descriptors[column], size, offsets[start])
         if len(data) != size:
-            raise DataError(f"{self.folder}: the read store is damaged; delete it")
+            raise self._damaged()
         return data
 
     def _array(self, column: str, low: int, high: int) -> np.ndarray:
@@ -170,9 +165,12 @@ class ReadStore:
         done = 0
         while done < len(values):  # One call reads 2 GB at most.
             if not (count := os.preadv(self._descriptors[column], [values[done:].data], low + done)):
-                raise DataError(f"{self.folder}: the read store is damaged; delete it")
+                raise self._damaged()
             done += count
         return values
+
+    def _damaged(self) -> DataError:
+        return DataError(f"{self.folder}: the read store is damaged; delete it")
 
 
 def _skipped_note(source: Source) -> str:

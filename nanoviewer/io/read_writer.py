@@ -1,6 +1,5 @@
 """Reads written as FASTQ, FASTA or unaligned BAM. The same reads give the same bytes on any number of threads."""
 
-import sys
 from collections.abc import Generator, Iterable, Sequence
 from contextlib import closing
 from itertools import chain, repeat
@@ -9,9 +8,9 @@ from typing import BinaryIO
 
 from nanoviewer.errors import UsageError
 from nanoviewer.io import bgzf
-from nanoviewer.io.output import atomic_output
+from nanoviewer.io.output import atomic_output, open_for_writing
 from nanoviewer.io.read_block import ReadBlock
-from nanoviewer.io.read_files import STANDARD_STREAM, format_by_name
+from nanoviewer.io.read_files import format_by_name
 from nanoviewer.io.reads import Read, gather_blocks
 from nanoviewer.jobs import map_in_order
 
@@ -22,7 +21,7 @@ def write_reads(path: str | Path, reads: Iterable[Read], threads: int = 1) -> No
     """Write reads, whole or not at all, in the format that the name gives."""
     path = Path(path)
     file_format = output_format(path, "FASTQ")
-    with atomic_output(path) as partial_path, partial_path.open("wb") as file:
+    with atomic_output(path) as partial_path, open_for_writing(partial_path) as file:
         for _ in write_blocks(file, gather_blocks(reads), file_format, is_gzip_name(path), threads):
             pass
 
@@ -36,12 +35,6 @@ def output_format(path: Path, otherwise: str) -> str:
 
 def is_gzip_name(path: Path) -> bool:
     return path.suffix.lower() in (".gz", ".bgz")
-
-
-def open_for_writing(path: Path) -> BinaryIO:
-    # Under `python -u`, sys.stdout.buffer would write only part of a block, and say nothing.
-    # Appending spares the earlier content of a file that the shell opened with >>.
-    return open(sys.stdout.fileno(), "wb", closefd=False) if path == STANDARD_STREAM else path.open("ab")
 
 
 def write_blocks(

@@ -12,8 +12,8 @@ from typing import Protocol, Self
 import numpy as np
 
 from nanoviewer.errors import DataError, describe
-from nanoviewer.io.file_kinds import SIGNAL_READERS, as_paths, files_in, is_signal_file
-from nanoviewer.io.read_files import Paths
+from nanoviewer.io.file_kinds import SIGNAL_READERS, files_in, is_signal_file
+from nanoviewer.io.paths import Paths, as_paths
 from nanoviewer.io.signal_records import MAX_SAMPLES, SignalRead
 from nanoviewer.jobs import Job, Progress, run
 

@@ -9,6 +9,7 @@ from isal.igzip_lib import IsalError
 
 from nanoviewer.errors import DataError
 
+_DAMAGE: tuple = (EOFError, igzip.BadGzipFile, IsalError)
 _COMMA_SEPARATED = re.compile(r"\s*[^\s,]* *,")
 
 
@@ -20,7 +21,7 @@ def table_lines(path: Path) -> Iterator[str]:
             yield from file
     except UnicodeDecodeError as error:
         raise DataError(f"{path}: is not UTF-8 text; save it as UTF-8") from error
-    except (EOFError, igzip.BadGzipFile, IsalError) as error:  # type: ignore[misc]
+    except _DAMAGE as error:
         raise DataError(f"{path}: the compressed data is truncated or damaged") from error
 
 

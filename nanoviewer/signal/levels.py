@@ -8,7 +8,7 @@ import numpy as np
 
 from nanoviewer.errors import DataError
 from nanoviewer.io.level_tables import MAX_KMER_LENGTH, read_level_table
-from nanoviewer.io.model_file import SHIPPED_MODELS, ModelFile, read_model, write_model
+from nanoviewer.io.model_file import SHIPPED_MODELS, ModelFile, is_model_file, read_model, write_model
 from nanoviewer.io.sequences import NOT_A_BASE, base_codes
 
 MODEL_KIND = "levels"
@@ -78,9 +78,7 @@ class LevelModel:
 
 def read_levels(path: Path) -> LevelModel:
     """A model that nanoviewer fitted, or a published table. A table names no chemistry and no direction."""
-    with path.open("rb") as file:
-        is_model = file.read(9)[8:] == b"{" or path.suffix.lower() == MODEL_SUFFIX
-    if not is_model:
+    if not is_model_file(path) and path.suffix.lower() != MODEL_SUFFIX:
         return LevelModel.from_values(read_level_table(path))
     model = read_model(path, MODEL_KIND)
     levels = model.arrays.get("levels", np.zeros(0))

@@ -26,9 +26,10 @@ class Instrument(NamedTuple):
     open_pore_pa: float
 
     @classmethod
-    def of(cls, read: SignalRead, chemistry: str) -> "Instrument":
+    def of(cls, read: SignalRead) -> "Instrument":
+        assert read.chemistry, "a simulator imitates a known chemistry"
         open_pore_pa = float(read.metadata.get("median_before", "nan"))
-        return cls(chemistry, float(read.sample_rate_hz), float(read.offset), float(read.scale), open_pore_pa)
+        return cls(read.chemistry, float(read.sample_rate_hz), float(read.offset), float(read.scale), open_pore_pa)
 
     def require(self, read: SignalRead, subject: str = "the model is for") -> None:
         """Refuse a read of another kind. `subject` leads up to this kind in the message."""

@@ -1,7 +1,7 @@
 """Align raw signal to bases, and write the result with `ss` tags."""
 
 from collections.abc import Generator, Iterable, Mapping
-from contextlib import closing, nullcontext
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,10 +9,9 @@ import numpy as np
 
 from nanoviewer.errors import DataError, UsageError
 from nanoviewer.io.file_kinds import file_kind, files_in, is_signal_file
-from nanoviewer.io.output import atomic_output, check_outputs
+from nanoviewer.io.output import atomic_output, check_outputs, open_for_writing
 from nanoviewer.io.read_block import to_bytes
-from nanoviewer.io.read_files import STANDARD_STREAM
-from nanoviewer.io.read_writer import is_gzip_name, open_for_writing, write_chunks
+from nanoviewer.io.read_writer import is_gzip_name, write_chunks
 from nanoviewer.io.signal_records import SignalAlignment
 from nanoviewer.io.ss_writer import paf_row, sam_header, sam_record, write_bam
 from nanoviewer.jobs import Job, Progress, thread_count
@@ -37,7 +36,7 @@ class AlignResult:
 
 
 def align(options: AlignOptions) -> Job[AlignResult]:
-    outputs = [path for path in options.paths("output") if path != STANDARD_STREAM]
+    outputs = options.paths("output")
     check_outputs(outputs, options.paths("input"))
     # Basecalls that are named stand in for any that lie in the folders of signal.
     paths = [*files_in(options.signal, is_signal_file), *options.basecalls] if options.basecalls else options.signal
@@ -68,10 +67,9 @@ def align(options: AlignOptions) -> Job[AlignResult]:
                         fits[chemistry].add(squiggle.read, alignment)
                 yield result[2] if result else ""
 
-    destination = nullcontext(options.output) if options.output == STANDARD_STREAM else atomic_output(options.output)
     with library:
         check_outputs(outputs, (path for path in library.paths if file_kind(path) != "alignment"))
-        with destination as path, closing(texts()) as records:
+        with atomic_output(options.output) as path, closing(texts()) as records:
             if is_bam:
                 header = sam_header(contig_lengths, list(library.index.read_group_lines.values()))
                 steps = write_bam(path, header, records, threads)

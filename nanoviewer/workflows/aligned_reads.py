@@ -7,9 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
-from nanoviewer.errors import DataError, UsageError, describe
-from nanoviewer.io.file_kinds import as_paths
-from nanoviewer.io.read_files import Paths
+from nanoviewer.errors import DataError, UsageError, describe, printable
+from nanoviewer.io.paths import Paths, as_paths
 from nanoviewer.io.signal_records import SignalAlignment, SignalRead
 from nanoviewer.jobs import map_in_order, thread_count
 from nanoviewer.signal import MIN_FIT_SCORE
@@ -66,7 +65,7 @@ def each_aligned(
         if squiggle.problem_kind == NO_LEVELS:
             raise UsageError(f"read {name}: {squiggle.problem}")
         if not squiggle.alignment:
-            return None, squiggle.problem_kind, describe(DataError(f"{name}: {squiggle.problem}"))
+            return None, squiggle.problem_kind, printable(f"{name}: {squiggle.problem}")
         return finish(squiggle, squiggle.alignment), None, ""
 
     batches = map_in_order(lambda batch: list(map(work, batch)), _batches(library, names), thread_count(threads))

@@ -9,10 +9,9 @@ from typing import BinaryIO
 import numpy as np
 
 from nanoviewer.errors import DataError
-from nanoviewer.io.output import atomic_output
+from nanoviewer.io.output import atomic_output, open_for_writing
 from nanoviewer.io.piece_tags import TagCutter
-from nanoviewer.io.read_files import STANDARD_STREAM
-from nanoviewer.io.read_writer import is_gzip_name, open_for_writing, output_format, write_blocks, write_chunks
+from nanoviewer.io.read_writer import is_gzip_name, output_format, write_blocks, write_chunks
 from nanoviewer.jobs import Job, Progress, thread_count
 from nanoviewer.scrub.pieces import span_blocks, unique_names
 from nanoviewer.scrub.plan import Edits
@@ -57,7 +56,7 @@ class Export:
         for what, path, writer in outputs:
             if path is None:
                 continue
-            target = path if path == STANDARD_STREAM else self.unfinished.enter_context(atomic_output(path))
+            target = self.unfinished.enter_context(atomic_output(path))
             try:
                 with open_for_writing(target) as file, closing(writer(file, path)) as steps:
                     for done, _ in enumerate(steps):

@@ -1,21 +1,23 @@
 """What files hold."""
 
+import math
 import re
 from array import array
 from collections import Counter
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from nanoviewer.io.file_kinds import file_kind, files_in, is_signal_file
+from nanoviewer.io.model_file import is_model_file, read_model
+from nanoviewer.io.paths import STANDARD_STREAM
 from nanoviewer.io.quality import mean_qualities
 from nanoviewer.io.read_block import ReadBlock, Source, to_text
-from nanoviewer.io.read_files import STANDARD_STREAM, find_read_files, format_by_name
-from nanoviewer.io.reads import read_blocks
+from nanoviewer.io.read_files import find_read_files, format_by_name
+from nanoviewer.io.read_stream import scan_sources
 from nanoviewer.io.tags import TAG_START
-from nanoviewer.jobs import Job, Progress
+from nanoviewer.jobs import Job
 from nanoviewer.scrub.spans import n50
 from nanoviewer.workflows.options.info import InfoOptions
 
@@ -48,7 +50,7 @@ def _describe(path: Path) -> Job[list[dict[str, Any]]]:
         return [*entries, _describe_signal(path)] if has_signal else entries
     if file_kind(path) != "other":
         return [_describe_signal(path)]
-    return [_describe_model(path) if _is_model(path) else (yield from _describe_reads(path))]
+    return [_describe_model(path) if is_model_file(path) else (yield from _describe_reads(path))]
 
 
 def _describe_signal(path: Path) -> dict[str, Any]:
@@ -57,35 +59,28 @@ def _describe_signal(path: Path) -> dict[str, Any]:
     return summarise_signal(path)
 
 
-def _is_model(path: Path) -> bool:
-    """A safetensors file starts with the length of its JSON header."""
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return file.read(10)[4:] == b'\0\0\0\0{"'
-
-
 def _describe_model(path: Path) -> dict[str, Any]:
-    from nanoviewer.io.model_file import read_model
-
     model = read_model(path)
     parameters = sum(values.size for values in model.arrays.values())
-    return {"format": "model", "kind": model.kind, "parameters": parameters, "settings": model.settings}
+    # A value that is not known is stored as NaN, which JSON lacks.
+    settings = {
+        name: None if isinstance(value, float) and math.isnan(value) else value
+        for name, value in model.settings.items()
+    }
+    return {"format": "model", "kind": model.kind, "parameters": parameters, "settings": settings}
 
 
 def _describe_reads(path: Path) -> Job[dict[str, Any]]:
     files = find_read_files(path)
     sources = [Source(str(file)) for file in files.paths]
     lengths, qualities, tags = array("q"), array("f"), set[str]()
-    total, done = sum(file.stat().st_size for file in files.paths if file.is_file()), 0
-    for source in sources:
-        with closing(read_blocks(source)) as blocks:
-            for block in blocks:
-                lengths.extend(map(len, block.sequences))
-                qualities.frombytes(_mean_qualities(block).tobytes())
-                tags.update(to_text(tag[:2]) for tag in TAG.findall(b"\n".join(block.headers[:HEADERS_SEARCHED])))
-                yield Progress("Reading", done + source.bytes_read, total or None, "B")
-        done += source.bytes_read
+
+    def measure(block: ReadBlock) -> None:
+        lengths.extend(map(len, block.sequences))
+        qualities.frombytes(_mean_qualities(block).tobytes())
+        tags.update(to_text(tag[:2]) for tag in TAG.findall(b"\n".join(block.headers[:HEADERS_SEARCHED])))
+
+    yield from scan_sources(sources, measure, None)
     sizes = np.array(lengths)
     extras = {
         "file_count": len(sources) if path.is_dir() else None,

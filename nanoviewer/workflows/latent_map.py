@@ -87,7 +87,7 @@ def _describe(simulator: Simulator, trace: Trace) -> Job[tuple[np.ndarray, ...]]
 
 
 def _sample_of(library: SignalLibrary, read_id: str) -> str:
-    file, _ = library.signal.locate(library.signal_id_of(read_id))
+    file = library.file_of(read_id)
     return (file.path if len(file.read_ids) > 1 else file.path.parent).name
 
 

@@ -41,17 +41,18 @@ def first_read(library: SignalLibrary) -> SignalRead:
     raise problem
 
 
-def chemistry_of(read: SignalRead, chosen: str | None) -> str:
+def with_chemistry(read: SignalRead, chosen: str | None) -> SignalRead:
+    """A simulator needs a chemistry: the chosen one, or else the one that the read's file names."""
     if not (chemistry := chosen or read.chemistry):
         raise UsageError(f"read {read.read_id}: its file does not name a known chemistry; choose one (--chemistry)")
-    return chemistry
+    return replace(read, chemistry=chemistry)
 
 
 def simulator_for(read: SignalRead, model: Path | None, chemistry: str | None = None, device: str = "cpu") -> Simulator:
     """The model, or else the shipped one, if it fits the read."""
-    chemistry = chemistry_of(read, chemistry)
-    simulator = load_simulator(model, chemistry if is_shipped(model) else None, device)
-    simulator.pore.instrument.require(replace(read, chemistry=chemistry))
+    read = with_chemistry(read, chemistry)
+    simulator = load_simulator(model, read.chemistry if is_shipped(model) else None, device)
+    simulator.pore.instrument.require(read)
     return simulator
 
 

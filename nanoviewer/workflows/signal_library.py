@@ -7,31 +7,27 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, cast
+from typing import Self
 
 import numpy as np
 
 from nanoviewer.errors import DataError, UsageError
 from nanoviewer.io.basecall_index import BasecallIndex, Extent
-from nanoviewer.io.basecalls import UUID, Basecall, StoredTables
-from nanoviewer.io.eventalign import run_from_eventalign
-from nanoviewer.io.file_kinds import as_paths, file_kind, files_in, is_signal_file, plain_suffix
-from nanoviewer.io.mapping import Stretch
+from nanoviewer.io.basecalls import UUID
+from nanoviewer.io.file_kinds import file_kind, files_in, is_signal_file, plain_suffix
+from nanoviewer.io.paths import Paths, as_paths
 from nanoviewer.io.read_block import MalformedError
-from nanoviewer.io.read_files import Paths, format_by_name
+from nanoviewer.io.read_files import format_by_name
 from nanoviewer.io.reads import read_records
 from nanoviewer.io.reference_mapper import ReferenceMapper
-from nanoviewer.io.signal_files import SignalFiles, opening_signal
-from nanoviewer.io.signal_records import SignalAlignment, SignalRead
-from nanoviewer.io.ss_tags import run_from_paf, run_from_sam
+from nanoviewer.io.signal_files import SignalFile, SignalFiles, opening_signal
+from nanoviewer.io.signal_records import SignalRead
 from nanoviewer.jobs import Job, Progress, run
 from nanoviewer.signal import MIN_FIT_SCORE
 from nanoviewer.signal.levels import LevelModel, read_levels, shipped_levels
+from nanoviewer.signal.read_sources import ReadSources
 from nanoviewer.signal.regions import Region
-from nanoviewer.signal.squiggle import BAD_TAGS, NO_BASECALLS, Evidence, Mode, NotAlignedError, Squiggle, centred
-
-if TYPE_CHECKING:
-    from nanoviewer.io.fast5_reader import Fast5File
+from nanoviewer.signal.squiggle import BAD_TAGS, Mode, NotAlignedError, Squiggle
 
 _RECORDS_PER_STEP = 200
 # A published RNA table may run either way. This many reads are aligned with each direction to find out.
@@ -49,6 +45,7 @@ class SignalLibrary:
     ) -> None:
         self.paths = paths
         self.signal, self.index, self.reference = signal, index, reference
+        self._sources = ReadSources(signal, index, reference)
         self.chemistry: str | None = None
         self.levels_path: Path | None = None
         self._levels: LevelModel | None = None
@@ -90,11 +87,6 @@ class SignalLibrary:
         return [*self.signal.problems, *(f"left out {count:,} {what}" for what, count in counts.items() if count)]
 
     @property
-    def reads_without_basecalls(self) -> int:
-        """Of the signal reads, those that no other file names. A FAST5 may still hold basecalls of its own."""
-        return len(self.signal) - len(self._names_of)
-
-    @property
     def contig_lengths(self) -> dict[str, int]:
         if not self.reference:
             return self.index.contig_lengths
@@ -112,7 +104,7 @@ class SignalLibrary:
         """The reads whose signal is in these files, or all reads for None."""
         if paths is None:
             return self.read_ids
-        return [name for name in self.read_ids if self.signal.locate(self.signal_id_of(name))[0].path in paths]
+        return [name for name in self.read_ids if self.file_of(name).path in paths]
 
     def find(self, text: str) -> list[str]:
         """The reads that an id names, be it their own or their parent's; or else those whose ids start so."""
@@ -123,6 +115,22 @@ class SignalLibrary:
     def signal_id_of(self, name: str) -> str:
         return self.index.signal_id_of.get(name, name)
 
+    def levels_for(self, read: SignalRead) -> LevelModel | None:
+        """The levels that were given, or else the shipped ones for the read's chemistry."""
+        model = self._levels
+        if not model:
+            return shipped_levels(read.chemistry) if read.chemistry else None
+        if model.chemistry and read.chemistry and model.chemistry != read.chemistry:
+            raise UsageError(f"the level model is for {model.chemistry}, but read {read.read_id} is {read.chemistry}")
+        if model.chemistry or not read.is_rna:
+            return model
+        with self._lock:
+            self._rna_levels = self._rna_levels or max(model, model.turned_round(), key=self._total_fit)
+            return self._rna_levels
+
+    def file_of(self, name: str) -> SignalFile:
+        return self.signal.locate(self.signal_id_of(name))[0]
+
     def open(
         self, name: str, mode: Mode = "shown", region: Region | None = None, min_fit: float = MIN_FIT_SCORE
     ) -> Squiggle:
@@ -131,7 +139,7 @@ class SignalLibrary:
         read = self._read(name)
         squiggle = Squiggle(name, read, (0, len(read.counts)))
         try:
-            evidence = self._evidence(name, read, self._model_for(read), mode)
+            evidence = self._sources.evidence(name, read, self.levels_for(read), mode)
             squiggle = replace(squiggle, basecall=evidence.basecall, model=evidence.model)
             squiggle = replace(squiggle, window=evidence.window())
             return replace(squiggle, alignment=evidence.alignment(mode, region, min_fit))
@@ -145,16 +153,17 @@ class SignalLibrary:
         if extent and self.contig_lengths.get(extent.contig) == self.index.contig_lengths[extent.contig]:
             return extent
         if name not in self._extents:
-            self._extents[name] = None
-            with suppress(DataError, MalformedError):
+            try:
                 self._extents[name] = self._find_extent(name)
+            except (DataError, MalformedError):
+                self._extents[name] = None
         return self._extents[name]
 
     def _find_extent(self, name: str) -> Extent | None:
-        is_in_fast5 = self.signal.locate(self.signal_id_of(name))[0].format == "FAST5"
+        is_in_fast5 = self.file_of(name).format == "FAST5"
         if not (is_in_fast5 or self.index.has_table(name) or (self.reference and name in self.index.listings)):
             return None
-        evidence = self._evidence(name, self._read(name), None, "best")
+        evidence = self._sources.evidence(name, self._read(name), None, "best")
         if evidence.table and evidence.table.is_on_reference and (placement := evidence.table.placement):
             return Extent(placement.contig, int(placement.positions.min()), int(placement.positions.max()) + 1)
         mapping = evidence.basecall and evidence.basecall.mapping
@@ -164,83 +173,15 @@ class SignalLibrary:
         read = self.signal.read(self.signal_id_of(name))
         return replace(read, chemistry=self.chemistry) if self.chemistry else read
 
-    def _model_for(self, read: SignalRead) -> LevelModel | None:
-        model = self._levels
-        if not model:
-            return shipped_levels(read.chemistry) if read.chemistry else None
-        if model.chemistry and read.chemistry and model.chemistry != read.chemistry:
-            raise UsageError(f"the level model is for {model.chemistry}, but read {read.read_id} is {read.chemistry}")
-        if model.chemistry or not read.is_rna:
-            return model
-        with self._lock:
-            self._rna_levels = self._rna_levels or max(model, model.turned_round(), key=self._total_fit)
-            return self._rna_levels
-
     def _total_fit(self, model: LevelModel) -> float:
         total = 0.0
         for row in np.argsort(self.base_counts == 0, kind="stable")[:_DIRECTION_READS]:
             with suppress(DataError, MalformedError):
-                evidence = self._evidence(self.read_ids[row], self._read(self.read_ids[row]), model, "basecalls")
+                evidence = self._sources.evidence(
+                    self.read_ids[row], self._read(self.read_ids[row]), model, "basecalls"
+                )
                 total += evidence.alignment("basecalls", min_fit=0).fit_score or 0
         return total
-
-    def _evidence(self, name: str, read: SignalRead, model: LevelModel | None, mode: Mode) -> Evidence:
-        stored = self._stored_tables(read)
-        listed = self.index.basecall(name)
-        basecall = listed or stored.basecall
-        if basecall and self.reference and mode != "basecalls":
-            basecall = self.reference.mapped(basecall)
-        table = None
-        if mode not in ("basecalls", "reference") or not basecall:
-            table = self._table(name, read, basecall, listed, stored, model) or stored.tombo
-        called = None
-        if basecall and stored.basecall and stored.called and basecall.has_bases_of(stored.basecall):
-            called = basecall.with_boundaries(read, stored.called.boundaries, stored.called.source)
-        return Evidence(read, basecall, table, called, model)
-
-    def _stored_tables(self, read: SignalRead) -> StoredTables:
-        if self.signal.locate(read.read_id)[0].format != "FAST5":
-            return StoredTables()
-        from nanoviewer.io.fast5_tables import stored_tables  # h5py is slow to load.
-
-        with self.signal.visiting(read.read_id) as (file, row):
-            return stored_tables(cast("Fast5File", file).analyses(row), read)
-
-    def _table(
-        self,
-        name: str,
-        read: SignalRead,
-        basecall: Basecall | None,
-        listed: Basecall | None,
-        stored: StoredTables,
-        model: LevelModel | None,
-    ) -> SignalAlignment | None:
-        """The read's PAF row, eventalign rows or `ss` tag. `listed` has the mapping that they were made from."""
-        if entry := self.index.table(name):
-            if entry.format == "PAF":
-                kmers = run_from_paf(entry.text, read, basecall)
-            else:
-                kmers = run_from_eventalign(entry.text, read, stored.event_boundaries)
-        elif listed and listed.tags.get("ss:Z") is not None:
-            kmers = run_from_sam(listed)
-        else:
-            return None
-        bases = kmers.bases
-        if listed and listed.mapping and listed.mapping.contig == kmers.contig:
-            basecall = listed
-        if kmers.contig:
-            bases = bases or (self.reference.bases(kmers.contig) if self.reference else None)
-            if basecall and basecall.mapping and basecall.mapping.contig == kmers.contig:
-                bases = bases or basecall.reference_bases()
-        elif basecall:
-            called = Stretch(0, basecall.read.sequence)
-            if bases and bases.bases_at(kmers.positions) != called.bases_at(kmers.positions):
-                raise MalformedError("its ss tag was made from other basecalls than the ones given")
-            bases = called
-        if not bases:
-            needed = f"the reference or a BAM file for {kmers.contig}" if kmers.contig else "the read's basecalls"
-            raise NotAlignedError(NO_BASECALLS, f"its ss tag holds no bases; add {needed}")
-        return centred(kmers, read, bases, basecall, model)
 
 
 def open_library(

@@ -10,7 +10,6 @@ from nanoviewer.io.model_file import write_model
 from nanoviewer.io.output import check_outputs
 from nanoviewer.io.signal_records import SignalAlignment, SignalRead
 from nanoviewer.jobs import Job
-from nanoviewer.signal.levels import LevelModel
 from nanoviewer.signal.squiggle import missing_levels_advice
 from nanoviewer.simulate.fitting import TrainingPlan, fit_simulator
 from nanoviewer.simulate.models import to_file
@@ -18,7 +17,7 @@ from nanoviewer.simulate.pore import Instrument
 from nanoviewer.simulate.traces import Trace
 from nanoviewer.training import Checkpoint, checkpoint_path
 from nanoviewer.workflows.options.train_simulator import Trained, TrainSimulatorOptions
-from nanoviewer.workflows.real_traces import chemistry_of, collect_traces, first_read, opening_real_signal
+from nanoviewer.workflows.real_traces import collect_traces, first_read, opening_real_signal, with_chemistry
 from nanoviewer.workflows.signal_library import SignalLibrary
 
 
@@ -26,9 +25,10 @@ def train_simulator(options: TrainSimulatorOptions) -> Job[Trained]:
     check_outputs([options.output, checkpoint_path(options.output)], options.paths("input"))
     device = choose_device(options.device)
     with (yield from opening_real_signal(options.signal, options)) as library:
-        read = first_read(library)
-        instrument = Instrument.of(read, chemistry_of(read, options.chemistry))
-        levels = _levels(library, read)
+        read = with_chemistry(first_read(library), options.chemistry)
+        instrument = Instrument.of(read)
+        if not (levels := library.levels_for(read)):
+            raise UsageError(f"read {read.read_id}: {missing_levels_advice(read)}")
         traces, notes = yield from _collect(library, instrument, 0, options)
     for run, path in enumerate(options.also, 1):
         with (yield from opening_real_signal([path], options)) as library:
@@ -47,13 +47,6 @@ def train_simulator(options: TrainSimulatorOptions) -> Job[Trained]:
     write_model(options.output, to_file(simulator))
     checkpoint.path.unlink(missing_ok=True)
     return Trained(options.output, notes)
-
-
-def _levels(library: SignalLibrary, read: SignalRead) -> LevelModel:
-    squiggle = library.open(read.read_id)
-    if not squiggle.model:
-        raise UsageError(f"read {read.read_id}: {missing_levels_advice(squiggle.read)}")
-    return squiggle.model
 
 
 def _collect(

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from nanoviewer import __version__
 from nanoviewer.cache import cache_folder
+from nanoviewer.io.paths import STANDARD_STREAM
 
 # Folders that no job holds are deleted beyond this number, or after this time.
 KEPT_FOLDERS, KEPT_SECONDS = 3, 7 * 24 * 3600
@@ -51,7 +52,7 @@ def identify_files(paths: Iterable[Path]) -> str | None:
     """Text that changes whenever any of the files does. None if one is a stream, which cannot be read twice."""
     marks = []
     for path in paths:
-        if str(path) == "-" or not path.is_file():
+        if path == STANDARD_STREAM or not path.is_file():
             return None
         status = path.stat()
         marks.append((str(path), str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns))

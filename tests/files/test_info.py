@@ -40,6 +40,11 @@ def test_model_is_described_and_verified(tmp_path, command):
             assert command("info", tmp_path / "model", status=1).err.count("\n") == 1
 
 
+def test_an_unknown_setting_is_null_in_the_json(tmp_path, command):
+    write_model(tmp_path / "model", ModelFile("simulator", {"open_pore_pa": float("nan")}, {}))
+    assert json.loads(command("info", tmp_path / "model", "--json").out)["settings"] == {"open_pore_pa": None}
+
+
 def test_real_run_with_signal_and_basecalls(command, real_data):
     found = json.loads(command("info", real_data / "signal" / "r941_human_rfc1", "--json").out)
     assert (found["reads"], found["bases"]) == (35, 392_949)  # One read has signal but no basecalls.

@@ -187,6 +187,12 @@ def test_standard_input_reads_as_the_file_does(tmp_path, monkeypatch, reads, nam
             list(read_records("-"))
 
 
+def test_writing_to_standard_output_spares_what_is_there(capfd):
+    print("earlier", flush=True)
+    write_reads("-", READS[-1:])
+    assert capfd.readouterr().out == "earlier\n@last\nTTGACCA\n+\nIIIIIII\n"
+
+
 def test_run_folder_gives_each_passed_read_once(tmp_path):
     wanted = ["bam_pass/barcode01/batch_0.bam", "fastq_pass/barcode02/BATCH_0.FQ.GZ"]
     others = ["fastq_pass/barcode01/batch_0.fastq.gz", "fastq_fail/batch_0.fastq.gz", "fastq_pass/._batch_0.fastq"]

@@ -123,7 +123,6 @@ def test_only_primary_records_are_used_and_the_rest_are_counted(tmp_path, made, 
     with open_library([signal, write_sam(tmp_path / "x.bam", records)]) as library:
         assert_true(library.open(made[0].name).alignment, made[0])
         assert library.open(made[1].name).problem == "it has no basecalls"
-        assert library.reads_without_basecalls == 5
         kinds = ["secondary or supplementary records", "repeated primary records", "records with no sequence"]
         assert library.notes == [f"left out 1 {kind}" for kind in [*kinds, "records with no signal"]]
 

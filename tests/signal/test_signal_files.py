@@ -11,6 +11,7 @@ import pytest
 from nanoviewer import DataError, open_signal
 from nanoviewer.chemistry import chemistry_of_run
 from nanoviewer.io.signal_records import MAX_SAMPLES
+from nanoviewer.simulate.pore import Instrument
 from tests.signal.made import write_signal
 
 SUFFIXES = (".pod5", ".fast5", ".slow5", ".blow5")
@@ -28,6 +29,22 @@ def test_every_format_gives_the_same_current_and_leaves_nothing_behind(tmp_path,
             assert np.array_equal(read.signal_pa, (each.read.counts + 10) * 0.25)
             assert (read.chemistry, read.sample_rate_hz, read.metadata["run_id"]) == ("r9.4.1", 4000, "run")
     assert list(folder.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("suffix", [".pod5", ".blow5"])
+def test_the_open_pore_current_is_read(tmp_path, made, suffix):
+    with open_signal(write_signal(tmp_path / f"x{suffix}", made[:1])) as signal:
+        assert Instrument.of(signal.read(made[0].name)).open_pore_pa == 220
+
+
+def test_linked_folders_are_searched_and_hidden_ones_are_not(tmp_path, made):
+    for name, each in zip(("run", "elsewhere", "run/.trash"), made, strict=False):
+        (tmp_path / name).mkdir()
+        write_signal(tmp_path / name / "x.blow5", [each])
+    (tmp_path / "run/linked").symlink_to(tmp_path / "elsewhere")
+    (tmp_path / "run/loop").symlink_to(tmp_path / "run")
+    with open_signal(tmp_path / "run") as signal:
+        assert signal.read_ids == [made[1].name, made[0].name]
 
 
 @pytest.mark.parametrize("record_codec", ["none", "zlib", "zstd"])

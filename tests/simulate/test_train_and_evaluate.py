@@ -122,6 +122,13 @@ def test_other_runs_are_learned_from_but_chemistries_are_not_mixed(command, run,
     assert read_model(tmp_path / "model").settings["training_reads"] > 60
 
 
+def test_a_first_read_whose_table_does_not_fit_is_only_left_out(run, tmp_path):
+    (tmp_path / "damaged.paf").write_text(run.alignments.read_text().replace("ss:Z:", "ss:Z:9,", 1))
+    job = training_job(run._replace(alignments=tmp_path / "damaged.paf"), tmp_path / "model", architecture="table")
+    (note,) = nv.run(job).notes
+    assert note.startswith("left out 1 of 40 reads: tags or tables that do not fit")
+
+
 def test_too_little_signal_is_refused(command, run, fasta, tmp_path):
     assert "no basecalls" in command("train", "simulator", run.signal, "-o", tmp_path / "model", status=1)
     command("simulate", fasta, "-o", tmp_path / "a.blow5", "--reads", 1, "--mean-length", 60, "--length-spread", 0)
