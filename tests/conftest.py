@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from nanoviewer.cli.main import main
+
 
 @pytest.fixture(scope="session")
 def real_data():
@@ -18,3 +20,16 @@ def private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("NANOVIEWER_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture
+def command(capfd):
+    """Run the command line in this process, check its status, and give what it printed."""
+
+    def run(*arguments, status=0):
+        actual = main(list(map(str, arguments)))
+        printed = capfd.readouterr()
+        assert actual == status, printed.err
+        return printed
+
+    return run

@@ -1,6 +1,5 @@
 import pytest
 
-from nanoviewer.cli.main import main
 from nanoviewer.io.read_writer import write_reads
 from nanoviewer.simulate.genome import random_genome
 from nanoviewer.simulate.reads import ReadProfile, simulate_reads
@@ -22,16 +21,3 @@ def reads(genome):
 def fastq(tmp_path, reads):
     write_reads(tmp_path / "reads.fastq", reads)
     return tmp_path / "reads.fastq"
-
-
-@pytest.fixture
-def command(capfd):
-    """Run the command line in this process, check its status, and give what it printed."""
-
-    def run(*arguments, status=0):
-        actual = main(list(map(str, arguments)))
-        printed = capfd.readouterr()
-        assert actual == status, printed.err
-        return printed
-
-    return run

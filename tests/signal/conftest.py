@@ -1,6 +1,5 @@
 import pytest
 
-from tests.files.conftest import command  # noqa: F401 (a fixture)
 from tests.signal.made import make_read, write_signal
 
 

@@ -49,7 +49,7 @@ def test_true_boundaries_come_back(tmp_path, command, reference, chemistry, with
         assert share_near(alignment, each, 8 if alignment.is_rna else 3) > 0.85
 
 
-def test_the_paf_walk_ends_exactly_and_is_the_same_on_any_threads(tmp_path, command, made, signal, fastq):
+def test_the_paf_walk_ends_exactly_and_is_the_same_on_any_threads(tmp_path, command, signal, fastq):
     many = [make_read(seed, length=2500) for seed in range(24)]
     write_signal(signal, many)
     write_text(fastq, *(each.fastq() for each in many))

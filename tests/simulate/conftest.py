@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 import nanoviewer as nv
-from nanoviewer.cli.main import main
 
 
 @pytest.fixture(scope="session")
@@ -33,15 +32,3 @@ def r9():
 @pytest.fixture
 def rng():
     return np.random.default_rng(0)
-
-
-@pytest.fixture
-def command(capsys):
-    """Runs a command, checks its exit status, and returns what it printed."""
-
-    def run_command(*arguments, status=0):
-        assert main(list(map(str, arguments))) == status, capsys.readouterr().err
-        printed = capsys.readouterr()
-        return printed.out + printed.err
-
-    return run_command

@@ -12,17 +12,15 @@ import pyslow5
 import pytest
 
 import nanoviewer as nv
-from nanoviewer.io import blow5_writer
 from nanoviewer.io.model_file import write_model
 from nanoviewer.io.sequences import reverse_complement
 from nanoviewer.io.signal_files import open_signal
 from nanoviewer.io.signal_records import SignalRead
-from nanoviewer.io.simulated_run import Acquisition, SimulatedRun
 from nanoviewer.simulate.models import to_file
 from nanoviewer.workflows.signal_library import open_library
+from tests.signal.made import write_signal
 
 SMALL = ("--reads", 12, "--mean-length", 400)
-RUN = SimulatedRun("run", "r9.4.1", 4000.0, 200.0)
 
 
 def slow5_reads(path):
@@ -38,15 +36,10 @@ def place_of(read):
     return contig, int(start), int(end), strand
 
 
-def write_blow5(path, reads):
-    with blow5_writer.writing(path, RUN) as write:
-        write([blow5_writer.pack(read, Acquisition(number, 1, 0), RUN) for number, read in enumerate(reads)])
-
-
 def test_blow5_holds_any_counts_exactly(tmp_path, rng):
     signals = [rng.integers(-(2**15), 2**15, size).astype(np.int16) for size in (1, 2, 3, 4, 5, 1000)]
     signals.append(np.array([-(2**15), 2**15 - 1, -(2**15), 0, 127, -1], np.int16))
-    write_blow5(tmp_path / "a.blow5", [SignalRead(f"r{n}", each, 3.0, 0.25, 4000.0) for n, each in enumerate(signals)])
+    write_signal(tmp_path / "a.blow5", [SignalRead(f"r{n}", each, 3.0, 0.25, 4000.0) for n, each in enumerate(signals)])
     stored = slow5_reads(tmp_path / "a.blow5").values()
     assert [read["signal"].tolist() for read in stored] == [each.tolist() for each in signals]
 
@@ -162,7 +155,7 @@ def test_the_aligner_recovers_the_true_boundaries(command, fasta, tmp_path, chem
 
 def test_twins_keep_ids_and_boundaries_and_take_nothing_from_the_current(command, run, tmp_path, rng):
     real = list(open_signal(run.signal))
-    write_blow5(tmp_path / "shuffled.blow5", [replace(read, counts=rng.permutation(read.counts)) for read in real])
+    write_signal(tmp_path / "shuffled.blow5", [replace(read, counts=rng.permutation(read.counts)) for read in real])
     for source, name in ((run.signal, "a"), (tmp_path / "shuffled.blow5", "b")):
         command("simulate", "--like", source, "--alignment", run.alignments, "-o", tmp_path / f"{name}.blow5")
     assert (tmp_path / "a.blow5").read_bytes() == (tmp_path / "b.blow5").read_bytes()
@@ -189,7 +182,7 @@ def test_a_model_of_another_chemistry_or_rate_is_refused(command, r9, run, tmp_p
     write_model(tmp_path / "model", to_file(replace(r9, pore=pore)))
     real = (run.signal, "--alignment", run.alignments, "--model", tmp_path / "model")
     for arguments in (("simulate", "-o", tmp_path / "a.pod5", "--like", *real), ("evaluate", "simulator", *real)):
-        message = command(*arguments, status=1)
+        message = command(*arguments, status=1).err
         assert named in message and "r9.4.1 at 4000 Hz" in message
     assert [path.name for path in tmp_path.iterdir()] == ["model"]
 
@@ -209,21 +202,21 @@ def test_a_model_of_another_chemistry_or_rate_is_refused(command, r9, run, tmp_p
 )
 def test_bad_input_is_named_and_leaves_no_file(command, tmp_path, text, more, status, message):
     (tmp_path / "g.fa").write_text(text)
-    assert message in command("simulate", tmp_path / "g.fa", "-o", tmp_path / "a.pod5", *more, status=status)
+    assert message in command("simulate", tmp_path / "g.fa", "-o", tmp_path / "a.pod5", *more, status=status).err
     assert [path.name for path in tmp_path.iterdir()] == ["g.fa"]
 
 
 def test_a_network_of_other_sizes_is_refused(command, r9, fasta, tmp_path):
     stored = to_file(r9)
     write_model(tmp_path / "model", replace(stored, arrays={**stored.arrays, "model/hidden.weight": np.zeros((8, 8))}))
-    message = command("simulate", fasta, "-o", tmp_path / "a.pod5", "--model", tmp_path / "model", status=1)
+    message = command("simulate", fasta, "-o", tmp_path / "a.pod5", "--model", tmp_path / "model", status=1).err
     assert "does not hold a simulator" in message
 
 
 def test_no_input_is_replaced(command, run):
     like = ("simulate", "--like", run.signal.parent, "-o")
-    assert "is also an input" in command(*like, run.signal, status=2)
-    assert "is also an input" in command(*like, run.signal.with_suffix(".pod5"), status=2)  # Its truth would be.
+    assert "is also an input" in command(*like, run.signal, status=2).err
+    assert "is also an input" in command(*like, run.signal.with_suffix(".pod5"), status=2).err  # Its truth would be.
 
 
 @pytest.mark.parametrize("name", ["a.pod5", "a.blow5"])

@@ -105,7 +105,7 @@ def test_a_loss_that_goes_nan_keeps_the_last_checkpoint(run, tmp_path, monkeypat
 @pytest.mark.skipif(torch.cuda.is_available(), reason="needs a machine with no GPU")
 def test_an_absent_gpu_is_named(command, run, fasta, tmp_path):
     for arguments in (("train", "simulator", run.signal), ("simulate", fasta)):
-        assert "no cuda device" in command(*arguments, "-o", tmp_path / "a.pod5", "--device", "cuda", status=1)
+        assert "no cuda device" in command(*arguments, "-o", tmp_path / "a.pod5", "--device", "cuda", status=1).err
 
 
 def test_other_runs_are_learned_from_but_chemistries_are_not_mixed(command, run, fasta, tmp_path):
@@ -114,7 +114,7 @@ def test_other_runs_are_learned_from_but_chemistries_are_not_mixed(command, run,
         command("simulate", fasta, "-o", other, "--chemistry", chemistry, "--reads", 40, "--mean-length", 300)
         tables = ("--alignment", run.alignments, other.with_suffix(".truth.paf"))
         arguments = (run.signal, "--also", other, *tables, "-o", tmp_path / "model", "--steps", 2)
-        return command("train", "simulator", *arguments, status=status)
+        return command("train", "simulator", *arguments, status=status).err
 
     message = train_with("r10.4.1", status=1)
     assert "r9.4.1 at 4000 Hz" in message and "r10.4.1 at 5000 Hz" in message
@@ -130,16 +130,16 @@ def test_a_first_read_whose_table_does_not_fit_is_only_left_out(run, tmp_path):
 
 
 def test_too_little_signal_is_refused(command, run, fasta, tmp_path):
-    assert "no basecalls" in command("train", "simulator", run.signal, "-o", tmp_path / "model", status=1)
+    assert "no basecalls" in command("train", "simulator", run.signal, "-o", tmp_path / "model", status=1).err
     command("simulate", fasta, "-o", tmp_path / "a.blow5", "--reads", 1, "--mean-length", 60, "--length-spread", 0)
-    assert "are needed" in command("train", "simulator", tmp_path, "-o", tmp_path / "model", status=1)
-    assert "too little aligned signal" in command("evaluate", "simulator", tmp_path, status=1)
+    assert "are needed" in command("train", "simulator", tmp_path, "-o", tmp_path / "model", status=1).err
+    assert "too little aligned signal" in command("evaluate", "simulator", tmp_path, status=1).err
 
 
 def test_the_report_and_the_json_agree(command, run, tmp_path):
     report = tmp_path / "<b>report.html"
     real = (run.signal, "--alignment", run.alignments, "--max-samples", "100k")
-    figures, _ = json.JSONDecoder().raw_decode(command("evaluate", "simulator", *real, "-o", report, "--json"))
+    figures = json.loads(command("evaluate", "simulator", *real, "-o", report, "--json").out)
     page, worst = report.read_text(), next(iter(figures["by_kmer"]))
     assert figures["by_kmer"][worst]["ks"] == max(each["ks"] for each in figures["by_kmer"].values())
     assert f"{figures['ks_mean']:.3f} ± {figures['ks_sd']:.3f}" in page and worst in page
