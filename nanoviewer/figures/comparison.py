@@ -1,5 +1,6 @@
 """Real and simulated signal on one overlay of bases, as plain data. x counts bases along the read, 5' to 3'."""
 
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -88,11 +89,11 @@ class ComparisonFigure:
             f" {self.comparison.difference_pa[base]:.1f} pA, and by chance {self.comparison.chance_pa:.1f}"
         )
 
-    def table(self, start: float, end: float) -> str:
-        """The values of the bases in view, as TSV."""
-        comparison, rows = self.comparison, ["position\tbase\tdwell\tresidual_pa\tdifference_pa\n"]
+    def rows(self, start: float, end: float) -> Iterator[Iterable[object]]:
+        """The header, then the values of each base in view."""
+        comparison = self.comparison
+        yield "position", "base", "dwell", "residual_pa", "difference_pa"
         bases = np.arange(*self.bases_between(start, end))[:: -1 if self.read.is_turned else 1]
         for base, place in zip(bases, self.read.to_read(bases + self.read.is_turned, _BY_BASE), strict=True):
-            values = f"{comparison.residual_pa[base]:.2f}\t{comparison.difference_pa[base]:.2f}"
-            rows.append(f"{place:.0f}\t{self.sequence[base]}\t{comparison.trace.dwells[base]}\t{values}\n")
-        return "".join(rows)
+            values_pa = f"{comparison.residual_pa[base]:.2f}", f"{comparison.difference_pa[base]:.2f}"
+            yield f"{place:.0f}", self.sequence[base], comparison.trace.dwells[base], *values_pa

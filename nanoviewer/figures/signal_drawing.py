@@ -63,9 +63,7 @@ def draw_squiggle(read: SquiggleFigure, start: float, end: float, view: View) ->
     return figure
 
 
-def draw_pileup(
-    pileup: SignalPileup, shown: Region, in_pa: bool = False, measure: Measure = "level", sites: Sequence[Region] = ()
-) -> Figure:
+def draw_pileup(pileup: SignalPileup, shown: Region, in_pa: bool, measure: Measure, sites: Sequence[Region]) -> Figure:
     """For each strand: the reads overlaid, an image of each sample, and the KS track of two samples."""
     strands = [each for each in pileup.strands if shown.strand in (None, each.strand)]
     heights = [

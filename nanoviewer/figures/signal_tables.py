@@ -1,14 +1,12 @@
 """The numbers behind the signal figures, as tab-separated rows. A missing value is an empty cell."""
 
 from collections import defaultdict
-from collections.abc import Generator, Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from nanoviewer.errors import DataError
 from nanoviewer.figures.squiggle import SquiggleFigure
-from nanoviewer.io.output import atomic_output
 from nanoviewer.scrub.tables import as_cell
 from nanoviewer.signal.pileup import SignalPileup
 from nanoviewer.signal.regions import Region
@@ -66,14 +64,6 @@ def pileup_rows(pileup: SignalPileup, shown: Region) -> Iterator[Iterable[object
                     if dwell > 0:
                         numbers = map(_decimal, (row.scaling.to_current(level), level, residual))
                         yield *place, as_cell(stack.sample), as_cell(row.read_id), *numbers, int(dwell), *tracks
-
-
-def write_rows(path: Path, rows: Iterable[Iterable[object]]) -> Generator[None, None, None]:
-    """Write a table, whole or not at all, pausing after each row."""
-    with atomic_output(path) as partial, partial.open("w", encoding="utf-8", errors="surrogateescape") as file:
-        for row in rows:
-            file.write("\t".join(map(str, row)) + "\n")
-            yield
 
 
 def _decimal(value: float | np.ndarray) -> str:

@@ -11,9 +11,8 @@ from nanoviewer.chemistry import is_rna
 from nanoviewer.errors import DataError
 from nanoviewer.figures.comparison import ComparisonFigure
 from nanoviewer.figures.squiggle import SquiggleFigure
-from nanoviewer.io.output import atomic_output
 from nanoviewer.io.signal_records import SignalAlignment
-from nanoviewer.jobs import Job, Progress
+from nanoviewer.jobs import Job
 from nanoviewer.signal.squiggle import Squiggle
 from nanoviewer.simulate.comparison import compare
 from nanoviewer.simulate.models import SHIPPED_CHEMISTRIES, is_shipped, load_simulator
@@ -71,17 +70,3 @@ def typed_subject(text: str, model: Path | None, chemistry: str | None, seed: in
         SignalAlignment(name, decode_bases(bases), trace.boundaries, is_rna=rna),
     )
     return Subject(SquiggleFigure(squiggle), trace, simulator, ("typed", "simulated"))
-
-
-def export_comparison(shown: ComparisonFigure, start: float, end: float, stacked: bool, path: Path) -> Job[Path]:
-    """The stretch as a figure or, for a .tsv, its per-base values."""
-    yield Progress("Drawing")
-    if path.suffix.lower() == ".tsv":
-        with atomic_output(path) as partial:
-            partial.write_text(shown.table(start, end))
-    else:
-        from nanoviewer.figures.comparison_drawing import draw_comparison  # matplotlib is slow to load.
-        from nanoviewer.figures.figure_file import save_figure
-
-        save_figure(draw_comparison(shown, start, end, stacked), path)
-    return path

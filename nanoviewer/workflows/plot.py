@@ -1,20 +1,18 @@
-"""Figures of signal, and the tables behind them, written to files."""
+"""Draw the read or the region that `nanoviewer plot` asks for."""
 
-from collections.abc import Iterable, Sequence
-from contextlib import ExitStack, closing
-from pathlib import Path
+from contextlib import ExitStack
+from typing import cast
 
 import numpy as np
 
 from nanoviewer.errors import DataError, UsageError
-from nanoviewer.figures.figure_file import save_figure
-from nanoviewer.figures.signal_tables import pileup_rows, read_rows, write_rows
 from nanoviewer.figures.squiggle import SquiggleFigure, View
 from nanoviewer.io.file_kinds import is_signal_file
 from nanoviewer.io.output import check_outputs
-from nanoviewer.jobs import Job, Progress
-from nanoviewer.signal.pileup import Measure, SignalPileup
+from nanoviewer.jobs import Job
+from nanoviewer.signal.pileup import Measure
 from nanoviewer.signal.regions import Region, parse_region, read_bed
+from nanoviewer.workflows.figure_export import export_pileup, export_read
 from nanoviewer.workflows.options.plot import ALIGNMENT_MODES, PlotOptions
 from nanoviewer.workflows.signal_library import SignalLibrary, opening_library
 from nanoviewer.workflows.signal_pileup import Sample, piling_up
@@ -39,31 +37,9 @@ def plot(options: PlotOptions) -> Job[list[str]]:
         if options.read or not region:
             return notes + (yield from _plot_read(samples[0].library, region, options))
         pileup = yield from piling_up(samples, region, options.max_reads, options.threads)
-        yield from export_pileup(options.output, pileup, region, options.units == "pa", options.image, sites)  # type: ignore[arg-type]
+        measure = cast(Measure, options.image)
+        yield from export_pileup(options.output, pileup, region, options.units == "pa", measure, sites)
         return notes + pileup.notes
-
-
-def export_read(path: Path, figure: SquiggleFigure, start: float, end: float, view: View) -> Job[Path]:
-    """Write the stretch from x = `start` to `end`: as a table if the name ends in .tsv, or else as a figure."""
-    if _is_table(path):
-        return (yield from _write_table(path, read_rows(figure, *figure.bases_between(start, end, view))))
-    yield Progress("Drawing")
-    from nanoviewer.figures.signal_drawing import draw_squiggle
-
-    save_figure(draw_squiggle(figure, start, end, view), path)
-    return path
-
-
-def export_pileup(
-    path: Path, pileup: SignalPileup, shown: Region, in_pa: bool, measure: Measure, sites: Sequence[Region] = ()
-) -> Job[Path]:
-    if _is_table(path):
-        return (yield from _write_table(path, pileup_rows(pileup, shown)))
-    yield Progress("Drawing")
-    from nanoviewer.figures.signal_drawing import draw_pileup
-
-    save_figure(draw_pileup(pileup, shown, in_pa, measure, sites), path)
-    return path
 
 
 def _plot_read(library: SignalLibrary, region: Region | None, options: PlotOptions) -> Job[list[str]]:
@@ -97,15 +73,3 @@ def _parse_bases(text: str) -> tuple[int, int]:
         return parse_region(f"read:{text}")[1:3]
     except UsageError as error:
         raise UsageError(f"--bases: {text!r} is not a range such as 100-200") from error
-
-
-def _is_table(path: Path) -> bool:
-    return path.suffix.lower() == ".tsv"
-
-
-def _write_table(path: Path, rows: Iterable[Iterable[object]]) -> Job[Path]:
-    with closing(write_rows(path, rows)) as steps:
-        for done, _ in enumerate(steps):
-            if done % 1000 == 0:
-                yield Progress("Writing", done, None, "rows")
-    return path

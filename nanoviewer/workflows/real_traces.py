@@ -14,7 +14,7 @@ from nanoviewer.simulate.models import is_shipped, load_simulator
 from nanoviewer.simulate.simulator import Simulator
 from nanoviewer.simulate.traces import Trace
 from nanoviewer.workflows.aligned_reads import Tally, each_aligned
-from nanoviewer.workflows.options.simulate import SimulatorOptions
+from nanoviewer.workflows.options.signal_inputs import SimulatorOptions
 from nanoviewer.workflows.signal_library import SignalLibrary, opening_library
 
 

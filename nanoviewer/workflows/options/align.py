@@ -1,27 +1,14 @@
-"""The options of `nanoviewer align`, and those that say how signal is paired with bases."""
+"""The options of `nanoviewer align`."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
-from nanoviewer.chemistry import CHEMISTRIES
 from nanoviewer.errors import UsageError
 from nanoviewer.signal import MIN_FIT_SCORE
-from nanoviewer.workflows.options.base import Options, option
-from nanoviewer.workflows.options.common import threads_option
-
-
-@dataclass(frozen=True, kw_only=True)
-class PairingOptions(Options):
-    reference: Path | None = option("Reference sequences", None, metavar="FASTA", role="input")
-    chemistry: str | None = option("The pore chemistry (default: what the files say)", None, choices=CHEMISTRIES)
-    levels: Path | None = option(
-        "A table of k-mer levels, or a fitted level model, in place of the shipped one",
-        None,
-        metavar="TABLE",
-        role="input",
-    )
-    threads: int | None = threads_option()
+from nanoviewer.workflows.options.base import option
+from nanoviewer.workflows.options.common import signal_option
+from nanoviewer.workflows.options.signal_inputs import PairingOptions
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -30,9 +17,7 @@ class AlignOptions(PairingOptions):
 
     command: ClassVar = ("align",)
 
-    signal: tuple[Path, ...] = option(
-        "POD5, FAST5, SLOW5 or BLOW5 files, or folders", positional=True, metavar="SIGNAL", role="input"
-    )
+    signal: tuple[Path, ...] = signal_option()
     output: Path = option("Where to write: .paf, .paf.gz or .bam", short="-o", metavar="OUT", role="output")
     basecalls: tuple[Path, ...] = option(
         "BAM, SAM, FASTQ or FASTA files, with or without moves (default: those in the FAST5 files or the folders)",

@@ -18,6 +18,10 @@ def parse_bytes(text: str) -> int:
     return parse_count(text, base=1024)
 
 
+def signal_option() -> Any:
+    return option("POD5, FAST5, SLOW5 or BLOW5 files, or folders", positional=True, metavar="SIGNAL", role="input")
+
+
 def threads_option() -> Any:
     return option("Threads to use (default: all cores)", None, metavar="N", minimum=1, maximum=1024)
 
@@ -34,3 +38,11 @@ def seed_option() -> Any:
 
 def scheduler_option() -> Any:
     return option("Address of a dask.distributed scheduler whose workers do the work", None, metavar="ADDRESS")
+
+
+def model_output_option() -> Any:
+    return option("The model file to write", short="-o", metavar="MODEL", role="output")
+
+
+def resume_option() -> Any:
+    return option("Carry on from the checkpoint beside the output", False)

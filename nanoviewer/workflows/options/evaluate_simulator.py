@@ -6,8 +6,8 @@ from typing import ClassVar
 
 from nanoviewer.errors import UsageError
 from nanoviewer.workflows.options.base import option
-from nanoviewer.workflows.options.common import parse_count
-from nanoviewer.workflows.options.simulate import ModelOptions, signal_option
+from nanoviewer.workflows.options.common import parse_count, signal_option
+from nanoviewer.workflows.options.signal_inputs import ModelOptions
 
 
 @dataclass(frozen=True, kw_only=True)

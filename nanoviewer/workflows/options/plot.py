@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from nanoviewer.errors import UsageError
-from nanoviewer.workflows.options.align import PairingOptions
 from nanoviewer.workflows.options.base import option
+from nanoviewer.workflows.options.signal_inputs import PairingOptions
 
 if TYPE_CHECKING:
     from nanoviewer.signal.squiggle import Mode

@@ -1,46 +1,17 @@
-"""Options for simulating signal, and those that every job with a simulator shares."""
+"""Options for simulating signal."""
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import ClassVar, Literal
 
 from nanoviewer.chemistry import CHEMISTRIES
 from nanoviewer.errors import UsageError
-from nanoviewer.workflows.options.align import PairingOptions
 from nanoviewer.workflows.options.base import option
-from nanoviewer.workflows.options.common import device_option, parse_count, scheduler_option, seed_option
+from nanoviewer.workflows.options.common import parse_count, scheduler_option
+from nanoviewer.workflows.options.signal_inputs import ModelOptions
 
 DEFAULT_READS = 1_000
 SIGNAL_SUFFIXES = (".pod5", ".blow5")
-
-
-def signal_option() -> Any:
-    return option("POD5, FAST5, SLOW5 or BLOW5 files, or folders", positional=True, metavar="SIGNAL", role="input")
-
-
-@dataclass(frozen=True, kw_only=True)
-class SimulatorOptions(PairingOptions):
-    alignment: tuple[Path, ...] = option(
-        "Alignments of the real signal: PAF or BAM with ss tags, BAM with moves, or eventalign",
-        (),
-        metavar="FILE",
-        role="input",
-    )
-    basecalls: tuple[Path, ...] = option(
-        "Basecalls of the real signal, for reads that have no alignment yet", (), metavar="FILE", role="input"
-    )
-    seed: int = seed_option()
-    device: str = device_option()
-
-
-@dataclass(frozen=True, kw_only=True)
-class ModelOptions(SimulatorOptions):
-    model: Path | None = option(
-        "A simulator's model file, or table for the plain baseline (default: the shipped model for the chemistry)",
-        None,
-        metavar="MODEL",
-        role="input",
-    )
 
 
 @dataclass(frozen=True, kw_only=True)

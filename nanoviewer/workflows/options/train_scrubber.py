@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from nanoviewer.workflows.options.base import option
-from nanoviewer.workflows.options.common import parse_count, seed_option
+from nanoviewer.workflows.options.common import model_output_option, parse_count, resume_option, seed_option
 from nanoviewer.workflows.options.score import PileupOptions
 
 
@@ -16,7 +16,7 @@ class TrainScrubberOptions(PileupOptions):
     command: ClassVar[tuple[str, ...]] = ("train", "scrubber")
 
     reference: Path = option("The reference genome or draft assembly, as FASTA", metavar="FASTA", role="input")
-    output: Path = option("The model file to write", short="-o", metavar="MODEL", role="output")
+    output: Path = model_output_option()
     architecture: str = option(
         "fast is the default model's network; vgg16 is MiniScrub's, and needs TensorFlow",
         "fast",
@@ -40,5 +40,5 @@ class TrainScrubberOptions(PileupOptions):
         parse=parse_count,
         minimum=1000,
     )
-    resume: bool = option("Carry on from the checkpoint beside the output", False)
+    resume: bool = resume_option()
     seed: int = seed_option()

@@ -196,7 +196,7 @@ class SimulatedView(LazyView):
     def _export(self) -> Export | None:
         if not self.figure:
             return None
-        from nanoviewer.workflows.compare_read import export_comparison  # The worker has loaded it.
+        from nanoviewer.workflows.figure_export import export_comparison
 
         name = f"{self.figure.read.squiggle.read_id}_simulated"
         return name, partial(export_comparison, self.figure, self.span.start, self.span.end, self.stacked.value)

@@ -268,7 +268,7 @@ class RegionView(QWidget):
         settings = self.units.currentData(), self.measure.currentData(), self.sites
 
         def write(path: Path) -> Job[Path]:
-            from nanoviewer.workflows.plot import export_pileup
+            from nanoviewer.workflows.figure_export import export_pileup
 
             return export_pileup(path, pileup, shown, *settings)
 

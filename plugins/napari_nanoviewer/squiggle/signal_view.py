@@ -275,7 +275,7 @@ class SignalView(QWidget):
             return None
 
         def write(path: Path) -> Job[Path]:
-            from nanoviewer.workflows.plot import export_read
+            from nanoviewer.workflows.figure_export import export_read
 
             return export_read(path, figure, start, end, view)
 
