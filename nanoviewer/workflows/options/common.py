@@ -40,9 +40,5 @@ def scheduler_option() -> Any:
     return option("Address of a dask.distributed scheduler whose workers do the work", None, metavar="ADDRESS")
 
 
-def model_output_option() -> Any:
-    return option("The model file to write", short="-o", metavar="MODEL", role="output")
-
-
 def resume_option() -> Any:
     return option("Carry on from the checkpoint beside the output", False)

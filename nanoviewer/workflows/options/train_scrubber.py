@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from nanoviewer.workflows.options.base import option
-from nanoviewer.workflows.options.common import model_output_option, parse_count, resume_option, seed_option
+from nanoviewer.workflows.options.common import parse_count, resume_option, seed_option
 from nanoviewer.workflows.options.score import PileupOptions
 
 
@@ -16,7 +16,7 @@ class TrainScrubberOptions(PileupOptions):
     command: ClassVar[tuple[str, ...]] = ("train", "scrubber")
 
     reference: Path = option("The reference genome or draft assembly, as FASTA", metavar="FASTA", role="input")
-    output: Path = model_output_option()
+    output: Path = option("The model file to write", short="-o", metavar="MODEL", role="output")
     architecture: str = option(
         "fast is the default model's network; vgg16 is MiniScrub's, and needs TensorFlow",
         "fast",

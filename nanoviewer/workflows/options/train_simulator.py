@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 from nanoviewer.workflows.options.base import option
-from nanoviewer.workflows.options.common import model_output_option, parse_count, resume_option, signal_option
+from nanoviewer.workflows.options.common import parse_count, resume_option, signal_option
 from nanoviewer.workflows.options.signal_inputs import SimulatorOptions
 
 ARCHITECTURES = ("samplewise", "vada", "vada-unconditional", "vada-regressor", "table")
@@ -18,7 +18,7 @@ class TrainSimulatorOptions(SimulatorOptions):
     command: ClassVar[tuple[str, ...]] = ("train", "simulator")
 
     signal: tuple[Path, ...] = signal_option()
-    output: Path = model_output_option()
+    output: Path = option("The model file to write", short="-o", metavar="MODEL", role="output")
     also: tuple[Path, ...] = option(
         "Other runs of the same chemistry, a file or folder each. They teach k-mers; their noise is not imitated",
         (),
