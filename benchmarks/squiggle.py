@@ -1,7 +1,5 @@
 """The Signal view: panning a read of 2 M samples, and the first read of a 2 GB POD5. It runs in a fresh process."""
 
-import json
-import os
 import statistics
 import sys
 import time
@@ -12,19 +10,17 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.timing import Bench, Timing
+from benchmarks.fresh_window import open_workbench, report_from, send_timing
+from benchmarks.timing import Bench
 
 POD5_BYTES, FRAMES = 2e9, 40
 
 
 def run(bench: Bench) -> None:
-    large, results = bench.work / "two_gigabytes.pod5", bench.work / "squiggle.jsonl"
+    large = bench.work / "two_gigabytes.pod5"
     if not large.exists():
         _write_large_pod5(bench.data / "signal/r941_yeast_dorado/ang_0_downsampled.pod5", large)
-    display = [] if os.environ.get("DISPLAY") else ["xvfb-run", "-a", "-s", "-screen 0 1366x768x24"]
-    bench.command([*display, sys.executable, "-m", "benchmarks.squiggle", bench.data, large], results)
-    for job, seconds, cpu_seconds, note in map(json.loads, results.read_text().splitlines()):
-        bench.report(f"Signal view: {job}", Timing(seconds, cpu_seconds), note=note)
+    report_from(bench, __name__, "Signal view", large)
 
 
 def _write_large_pod5(source: Path, path: Path) -> None:
@@ -48,16 +44,14 @@ def _write_large_pod5(source: Path, path: Path) -> None:
 
 
 def _measure(data: Path, large: Path) -> None:
-    import napari
     from qtpy.QtWidgets import QApplication
 
     from nanoviewer.figures.squiggle import SquiggleFigure
     from nanoviewer.io.signal_records import SignalAlignment
     from nanoviewer.signal.levels import shipped_levels
     from nanoviewer.simulate.genome import random_genome
-    from napari_nanoviewer.launch import dock_workbench
 
-    workbench = dock_workbench(napari.Viewer(), 1366, 768)
+    workbench = open_workbench()
     view, workers = workbench.below.views["Signal"], workbench.workers
 
     def wait(is_done: Callable[[], object]) -> None:
@@ -86,15 +80,13 @@ def _measure(data: Path, large: Path) -> None:
             medians[width] = [statistics.median(column) for column in zip(*frames, strict=True)]
         slowest = max(medians, key=lambda width: medians[width][1])
         note = f"median at the slowest of 6 zooms ({slowest:,.0f} samples); {1000 * medians[slowest][1]:.0f} ms of CPU"
-        print(json.dumps([job, *medians[slowest], note]))
+        send_timing(job, *medians[slowest], note)
 
     wait(lambda: workbench.canvas and not any(worker.busy for worker in workers))
     began = time.perf_counter(), time.process_time()
     open_first_read(large)
     note = f"{len(workbench.state.signal.value):,} reads; imports included"
-    print(
-        json.dumps(["first read of a 2 GB POD5", time.perf_counter() - began[0], time.process_time() - began[1], note])
-    )
+    send_timing("first read of a 2 GB POD5", time.perf_counter() - began[0], time.process_time() - began[1], note)
 
     open_first_read(next((data / "signal/formats/blow5_ultralong").iterdir()))
     wait(lambda: not any(worker.busy for worker in workers))

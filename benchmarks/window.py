@@ -1,6 +1,5 @@
 """How quickly the window answers, and how long jobs stall it. It runs in a fresh process, so imports count too."""
 
-import json
 import os
 import statistics
 import sys
@@ -10,7 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.timing import Bench, Timing
+from benchmarks.fresh_window import open_workbench, report_from, send_timing
+from benchmarks.timing import Bench
 
 MANY_READS, SHORT_READ_BASES = 1_000_000, 40
 HEARTBEAT_MS = 5
@@ -19,14 +19,11 @@ HEARTBEAT_MS = 5
 def run(bench: Bench) -> None:
     from benchmarks.datasets import ECOLI_PACBIO, Datasets  # The timed process must not have its imports.
 
-    many, results = bench.work / "million_reads.fastq", bench.work / "window.jsonl"
+    many = bench.work / "million_reads.fastq"
     if not many.exists():
         _write_many_reads(many)
     ecoli = Datasets(bench.data, bench.work).real(ECOLI_PACBIO).reads
-    display = [] if os.environ.get("DISPLAY") else ["xvfb-run", "-a", "-s", "-screen 0 1366x768x24"]
-    bench.command([*display, sys.executable, "-m", "benchmarks.window", bench.data, ecoli, many], results)
-    for job, seconds, cpu_seconds, note in map(json.loads, results.read_text().splitlines()):
-        bench.report(f"Window: {job}", Timing(seconds, cpu_seconds), note=note)
+    report_from(bench, __name__, "Window", ecoli, many)
 
 
 def _write_many_reads(path: Path) -> None:
@@ -45,12 +42,9 @@ class Stopwatch:
     """Times an action until its jobs have ended and the window is painted, with a heartbeat that finds stalls."""
 
     def __init__(self) -> None:
-        import napari
         from qtpy.QtCore import Qt, QTimer
 
-        from napari_nanoviewer.launch import dock_workbench
-
-        self.workbench = dock_workbench(napari.Viewer(), 1366, 768)
+        self.workbench = open_workbench()
         self._workers = self.workbench.workers
         self._beats: list[float] = []
         self._heart = QTimer(interval=HEARTBEAT_MS, timerType=Qt.TimerType.PreciseTimer)
@@ -69,10 +63,7 @@ class Stopwatch:
         note = f"median of {repeats}, slowest {1000 * max(times):.0f} ms; " if repeats > 1 else ""
         cpu_seconds = (time.process_time() - cpu_started) / repeats
         note += f"CPU {1000 * cpu_seconds:.0f} ms; " * (repeats > 1)
-        print(
-            json.dumps([job, statistics.median(times), cpu_seconds, f"{note}longest stall {stall_ms:.0f} ms"]),
-            flush=True,
-        )
+        send_timing(job, statistics.median(times), cpu_seconds, f"{note}longest stall {stall_ms:.0f} ms")
 
     def _wait(self) -> None:
         from qtpy.QtCore import QEventLoop
