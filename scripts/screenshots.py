@@ -52,9 +52,9 @@ def scrubbing(workbench: Workbench, data: Path) -> None:
 
 def comparing(workbench: Workbench, data: Path) -> None:
     show_first(workbench, [data / "signal" / YEAST], "samples>0 depth>5 length>4k")
-    signal = workbench.below.views["Signal"]
-    signal.search.setText("GATC")
-    signal.find()
+    search = workbench.below.views["Signal"].search
+    search.box.setText("GATC")
+    search.find()
     workbench.state.view.set("Simulated")
     wait(workbench)
     save(workbench, "simulated")
@@ -67,7 +67,7 @@ def training(workbench: Workbench, scratch: Path) -> None:
     workbench.job_tabs.setCurrentWidget(panel)
     panel.form.set(output=scratch / "pore.safetensors", steps=2000)
     panel.start()
-    for name, typed in (("signal", YEAST), ("output", "pore.safetensors")):  # In place of this machine's paths.
+    for name, typed in (("signal", YEAST), ("output", "pore.safetensors")):  # In place of the full paths.
         panel.form.fields[name].line_edit.value = typed
     wait(workbench, lambda: any(len(points) >= TRAINING_POINTS for points in panel.history.values()))
     save(workbench, "training")

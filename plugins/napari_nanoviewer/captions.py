@@ -5,14 +5,12 @@ from collections.abc import Mapping
 from functools import lru_cache
 from itertools import zip_longest
 
-import numpy as np
-from napari.utils.colormaps import ensure_colormap
 from qtpy.QtCore import QPoint, QRect, QRectF, Qt
-from qtpy.QtGui import QColor
 from qtpy.QtWidgets import QLabel, QWidget
 
 from napari_nanoviewer.scene import Strip
 from napari_nanoviewer.state import State
+from napari_nanoviewer.theme import colours_along
 
 CAPTION_PX = 18
 
@@ -76,8 +74,7 @@ def _legend(strip: Strip) -> str:
 
 @lru_cache
 def _colour_scale(colormap: str) -> str:
-    colours = ensure_colormap(colormap).map(np.linspace(0, 1, 16))
-    return "".join(_swatch(QColor.fromRgbF(*colour).name(), 1) for colour in colours)
+    return "".join(_swatch(colour, 1) for colour in colours_along(colormap, 16))
 
 
 def _swatch(colour: str, width: int) -> str:

@@ -1,5 +1,6 @@
 """Values that tell their listeners when they change. Nothing here needs Qt."""
 
+from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from psygnal import Signal
@@ -56,3 +57,29 @@ class Span:
         if max(abs(start - self.start), abs(start + width - self.end)) > width * 1e-6:
             self.start, self.end = float(start), float(start + width)
             self.changed.emit()
+
+
+class LinkedSpan(Span):
+    """It moves with another span, and shares its cursor, whenever `is_linked` says so."""
+
+    def __init__(self, other: Span, is_linked: Callable[[], bool]) -> None:
+        super().__init__()
+        self._other, self._is_linked = other, is_linked
+        self.changed.connect(self._lead)
+        other.changed.connect(self.follow)
+        for span in (self, other):
+            span.cursor.changed.connect(self._share_cursor)
+
+    def follow(self) -> None:
+        if self._is_linked():
+            self.limits = self._other.limits
+            self.set(self._other.start, self._other.end)
+
+    def _lead(self) -> None:
+        if self._is_linked():
+            self._other.set(self.start, self.end)
+
+    def _share_cursor(self, position: float | None) -> None:
+        if self._is_linked():
+            for span in (self, self._other):
+                span.cursor.set(position)

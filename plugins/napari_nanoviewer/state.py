@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from psygnal import Signal
@@ -16,7 +16,9 @@ from napari_nanoviewer.scrubbing.review import Review
 from napari_nanoviewer.theme import Colours, colours_of
 
 if TYPE_CHECKING:
+    from nanoviewer.signal.squiggle import Squiggle
     from nanoviewer.workflows.score import ScoredReads
+    from nanoviewer.workflows.signal_library import SignalLibrary
     from napari_nanoviewer.scrubbing.planner import Outcome
 
 HISTORY_LENGTH = 200
@@ -41,7 +43,7 @@ class State:
         self.notes: Value[tuple[str, ...]] = Value(())  # What was left out on opening, and why.
         self.inputs: Value[tuple[Path, ...]] = Value(())
         self.reference: Value[Path | None] = Value(None)
-        self.signal: Value[Any] = Value(None)
+        self.signal: Value[SignalLibrary | None] = Value(None)
         self.scored: Value[ScoredReads | None] = Value(None)
         self.simulator_model: Value[Path | None] = Value(None)
 
@@ -60,7 +62,7 @@ class State:
 
         # What is in view.
         self.selected: Value[Selection | None] = Value(None)
-        self.squiggle: Value[Any] = Value(None)
+        self.squiggle: Value[Squiggle | None] = Value(None)
         self.kmer: Value[int | None] = Value(None)  # The clicked 5-mer.
         self.read_scene = Scene(["pileup", "signal", "simulated"])
         self.span = self.read_scene.span  # In bases of the selected read, as basecalled.
@@ -69,6 +71,13 @@ class State:
         self.colours: Value[Colours] = Value(colours_of(theme))
         self.earlier: list[Selection] = []
         self.later: list[Selection] = []
+
+    @property
+    def open_files(self) -> list[Path]:
+        """What no output may replace: the inputs, and the files that were found in their folders."""
+        scored, library = self.scored.value, self.signal.value
+        reads = [Path(each.path) for each in scored.store.sources] if scored else []
+        return [*self.inputs.value, *reads, *(library.paths if library else ())]
 
     @property
     def scored_row(self) -> int | None:

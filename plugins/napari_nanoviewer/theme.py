@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+from napari.utils.colormaps import ensure_colormap
 from napari.utils.theme import get_theme
 
 
@@ -25,3 +27,9 @@ def colours_of(theme_name: str) -> Colours:
     if theme.type == "dark":
         return Colours(background, text, "#9aa1ab", "#56b4e9", "#e69f00", "#1fbf92", "#ff7f45", "#cc79a7")
     return Colours(background, text, "#63666b", "#0072b2", "#b07200", "#007d5b", "#c24a00", "#a8487f")
+
+
+def colours_along(colormap: str, count: int) -> list[str]:
+    """Hex colours at even steps from one end of a colormap to the other."""
+    colours = ensure_colormap(colormap).map(np.linspace(0, 1, count))
+    return ["#" + bytes(np.uint8(np.round(255 * colour[:3]))).hex() for colour in colours]

@@ -8,20 +8,10 @@ from qtpy.QtWidgets import QSplitter, QTabWidget, QWidget
 from napari_nanoviewer.scene import Scene
 from napari_nanoviewer.scrubbing.review_panel import ReviewPanel
 from napari_nanoviewer.state import State
-from napari_nanoviewer.widgets.controls import fill, plain_label
+from napari_nanoviewer.widgets.controls import fill, plain_label, tabs_of
 
 TRACK_PX, VIEWS_PX = 140, 235
 HEIGHT_PX = TRACK_PX + VIEWS_PX + 40
-
-
-def tabs_of(panels: Sequence[QWidget]) -> QTabWidget:
-    """With no frame, so that tracks inside line up with the canvas."""
-    tabs = QTabWidget(documentMode=True)
-    tabs.tabBar().setDrawBase(False)
-    tabs.setStyleSheet("QTabWidget::pane { border: none; margin: 2px 0px; } QTabBar::tab { padding: 3px 6px; }")
-    for panel in panels:
-        tabs.addTab(panel, panel.title)
-    return tabs
 
 
 class ViewsDock(QWidget):
@@ -67,4 +57,6 @@ class ViewsDock(QWidget):
         self.readout.setText(text)
 
     def _show_review(self) -> None:
-        self.review.setVisible(self._state.scored_row is not None and self.scene is self._state.read_scene)
+        shows_read = self.scene is self._state.read_scene
+        self.review.setEnabled(shows_read)  # Or its keys would edit a read that is out of sight.
+        self.review.setVisible(shows_read and self._state.scored_row is not None)

@@ -28,9 +28,9 @@ from napari_nanoviewer.squiggle.region_view import RegionView
 from napari_nanoviewer.squiggle.signal_view import SignalView
 from napari_nanoviewer.state import State
 from napari_nanoviewer.theme import colours_of
-from napari_nanoviewer.views_dock import HEIGHT_PX, ViewsDock, tabs_of
+from napari_nanoviewer.views_dock import HEIGHT_PX, ViewsDock
 from napari_nanoviewer.widgets import dialogs
-from napari_nanoviewer.widgets.controls import fill
+from napari_nanoviewer.widgets.controls import fill, tabs_of
 from napari_nanoviewer.worker import Worker
 
 VIEWS = (Overview, SignalView, SimulatedView, RegionView, KmerView, LatentView)

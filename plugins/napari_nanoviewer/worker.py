@@ -22,7 +22,7 @@ class _CancelledError(Exception):
 
 
 class Worker(QObject):
-    """Runs one job at a time. A new job cancels the one before, whose result is then never seen.
+    """Runs one job at a time. A new job abandons the one before.
 
     Callbacks and signals arrive on the window's thread. The job is stopped when the parent is destroyed.
     """
@@ -31,7 +31,7 @@ class Worker(QObject):
     progressed = Signal(object)
     failed = Signal(str)
     cancelled = Signal()
-    ended = Signal()  # After a result, a failure or a cancellation.
+    ended = Signal()  # After a result, a failure or a cancellation, and on abandoning a job.
     _posted = Signal(object, object)
 
     def __init__(self, parent: QObject) -> None:
@@ -51,15 +51,25 @@ class Worker(QObject):
         self._submit(lambda _report: function(), on_done)
 
     def cancel(self) -> None:
+        """A job that is past its last step still gives its result."""
         self._thread.cancelling.set()
+
+    def abandon(self) -> None:
+        """Cancel, and never hear of the job again."""
+        self._disown()
+        if self.busy:
+            self._end(lambda: None)
 
     def stop(self) -> None:
         """Cancel, and wait until the job has cleaned up."""
         self._thread.stop()
 
-    def _submit(self, task: Callable[[Callable[[Progress], None]], Any], on_done: Callable[[Any], object]) -> None:
+    def _disown(self) -> None:
         self.cancel()
         self._thread.cancelling = threading.Event()
+
+    def _submit(self, task: Callable[[Callable[[Progress], None]], Any], on_done: Callable[[Any], object]) -> None:
+        self._disown()
         self.busy = True
         self.started.emit()
         shared_interpreter().watch(self._thread.pool.submit(self._run, task, on_done, self._thread.cancelling))

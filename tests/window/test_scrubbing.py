@@ -183,6 +183,18 @@ def test_unsaved_edits_survive_closing_and_moved_or_changed_inputs_are_asked_for
     assert user.state.inputs.value == (reads,) and user.state.review.edits
 
 
+def test_discarded_edits_are_not_offered_again(user, sample, tmp_path):
+    files, work = user.workbench.files, tmp_path / "work.nanoviewer"
+    user.drop(sample.reads)
+    user.click(files.save_button, answers=[work])
+    user.press("C")
+    user.answers.append("Discard them")
+    user.drop(work)
+    assert not user.state.review.edits
+    user.choose(files.menu_button, "Close all files")
+    assert user.workbench.welcome.isVisible() and not user.workbench.welcome.backup_button.isVisible()
+
+
 def test_the_lasso_filters_the_table_and_exports(user, sample, tmp_path):
     user.drop(sample.reads)
     overview, columns = user.click_tab("Overview"), user.state.table.value.columns
@@ -200,7 +212,7 @@ def test_the_lasso_filters_the_table_and_exports(user, sample, tmp_path):
     user.click(overview.clear_button)
     assert user.workbench.table.model.rowCount() == len(reads)
 
-    yields = overview.yield_curve.getData()[1]
+    yields = overview.sweep.yield_curve.getData()[1]
     assert yields[0] > 80 and yields[-1] < 30 and np.all(np.diff(yields) <= 0)
     reason = next(iter(user.state.outcome.value.summary["removed"]))
     user.click(overview.reasons.viewport(), point_on(overview.reasons, 1, 0))
@@ -229,3 +241,8 @@ def test_train_a_scrubber_cancel_resume_and_score_with_it(user, sample, tmp_path
     assert not np.array_equal(user.state.scored.value.scores.segment_identity, shipped)
     expected = scrubbed_by_command(tmp_path, sample.reads, "--model", tmp_path / "own.safetensors")
     assert export(user, tmp_path / "own.fastq") == expected
+
+    # The same reads, dropped again, keep their scores, so the saved work must still name the model.
+    user.drop(sample.reads)
+    user.click(user.workbench.files.save_button, answers=[tmp_path / "work.nanoviewer"])
+    assert scrubbed_by_command(tmp_path, sample.reads, "--edits", tmp_path / "work.nanoviewer") == expected

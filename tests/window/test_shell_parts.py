@@ -73,6 +73,15 @@ def test_only_the_newest_request_is_answered(job_bar, settle):
     assert answers == [49]
 
 
+def test_an_abandoned_job_is_never_heard_of(job_bar, qtbot):
+    began = threading.Event()
+    job_bar.worker.call(began.set, pytest.fail)
+    began.wait()
+    job_bar.worker.abandon()
+    qtbot.wait(100)
+    assert not job_bar.worker.busy and job_bar.message.text() == ""
+
+
 def test_a_form_gives_the_commands_options(qapp):
     form = OptionsForm(ScrubOptions)
     with pytest.raises(UsageError, match="Reads is needed"):

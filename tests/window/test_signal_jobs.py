@@ -25,7 +25,7 @@ def test_find_a_motif_compare_it_with_simulation_and_export_a_figure(user, run_f
     read = state.scored.value.store.read(state.scored_row)
     assert state.squiggle.value.read_id == read.name
 
-    search = user.click_tab("Signal").search
+    search = user.click_tab("Signal").search.box
     user.type(search, MOTIF)
     user.press("Return", search)
     middle = round((state.span.start + state.span.end) / 2)

@@ -84,15 +84,15 @@ def test_changing_a_base_changes_its_signal_until_restored(show, state, qtbot, s
     before = view.figure.comparison
     plot = view.plots.signal
     qtbot.mouseClick(plot.viewport(), Qt.MouseButton.LeftButton, pos=point_on(plot, 120.5, 80))
-    assert view.kmer_button.text() == view.figure.sequence[118:123]
-    view.base.value = "T" if view.base.value in "AG" else "A"
+    assert view.editor.kmer_button.text() == view.figure.sequence[118:123]
+    view.editor.base.value = "T" if view.editor.base.value in "AG" else "A"
     settle(view)
     moved_pa = np.abs(view.figure.comparison.residual_pa - before.residual_pa)
     assert moved_pa[118:123].max() > 8
     assert np.median(moved_pa) < 0.2
-    view.kmer_button.click()
+    view.editor.kmer_button.click()
     assert (state.view.value, kmer_text(state.kmer.value)) == ("K-mers", view.figure.sequence[118:123])
-    view.restore_button.click()
+    view.editor.restore_button.click()
     settle(view)
     np.testing.assert_array_equal(view.figure.comparison.draws, before.draws)
 
@@ -144,6 +144,26 @@ def test_kmers_are_listed_worst_first_and_can_be_sorted_and_clicked(show, state,
     view.command_button.click()
     assert main(shlex.split(QApplication.clipboard().text())[1:]) == 0
     assert f" {np.nanmean(view.realism.ks):.3f} +- " in capsys.readouterr().out
+
+
+def test_the_shown_command_names_the_levels_in_use(show, state, tmp_path):
+    view = show(KmerView)
+    state.signal.value.levels_path = tmp_path / "levels.tsv"
+    view.command_button.click()
+    assert f"--levels {tmp_path / 'levels.tsv'}" in view.job_bar.message.text()
+
+
+def test_kmers_are_scored_again_once_the_cause_of_a_failure_is_gone(show, state, settle):
+    view, library = show(KmerView), state.signal.value
+    library.chemistry = "rna004"
+    view.invalidate()
+    settle(view)
+    assert "no simulator ships for rna004" in view.job_bar.message.text()
+    library.chemistry = None
+    for title in ("Signal", view.title):
+        state.view.set(title)
+    settle(view)
+    assert view.table.rowCount() > 50
 
 
 def test_latent_points_are_coloured_and_show_their_signal(show, state, settle):

@@ -1,6 +1,7 @@
 """The Signal and Region views, and the Align job."""
 
 import shlex
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,8 @@ from qtpy.QtCore import Qt
 
 from nanoviewer import open_library
 from nanoviewer.cli.main import main
+from napari_nanoviewer.squiggle.region_view import RegionView
+from napari_nanoviewer.squiggle.signal_view import SignalView
 from tests.signal.made import make_read, write_sam, write_signal, write_text
 from tests.window.user import point_on
 
@@ -27,7 +30,6 @@ def files(tmp_path_factory):
 @pytest.fixture
 def show(qtbot, state, settle):
     """Make a view of some files, with one read selected."""
-    from napari_nanoviewer.squiggle.signal_view import SignalView
 
     def make(paths, name):
         view = SignalView(state)
@@ -96,7 +98,7 @@ def test_hover_names_the_base_and_its_modification(view, state):
     base = FIRST.sequence.index("C")
     state.span.set(0, 30)
     assert view.plot.modifications.getData()[0][0] == FIRST.boundaries[base : base + 2].mean()
-    view.plot.hovered.emit(FIRST.boundaries[base] + 1.5)
+    view.plot.scene().sigMouseMoved.emit(view.plot.mapToScene(point_on(view.plot, FIRST.boundaries[base] + 1.5, 90)))
     dwell = np.diff(FIRST.boundaries)[base]
     for part in (f"base {base},", f"chr:{100 + base} (+)", f"dwell {dwell} ", "Q20", "C+m 90%", " pA"):
         assert part in state.readout.value
@@ -106,13 +108,13 @@ def test_hover_names_the_base_and_its_modification(view, state):
 def test_search_by_motif_region_and_id(view, state, enter):
     matches = [at for at in range(600) if FIRST.sequence[at : at + 3] in ("GAA", "GAG")]
     for at in matches[:2]:
-        enter(view, view.search, "gar")
+        enter(view, view.search.box, "gar")
         assert view.plot.marked.getRegion() == tuple(FIRST.boundaries[[at, at + 3]])
-    enter(view, view.search, "chr:300-320")
+    enter(view, view.search.box, "chr:300-320")
     assert (state.span.start, state.span.end) == pytest.approx((200, 220))
-    enter(view, view.search, MADE[5].name[:10])
+    enter(view, view.search.box, MADE[5].name[:10])
     assert state.squiggle.value.read_id == MADE[5].name
-    enter(view, view.search, "<b>x")
+    enter(view, view.search.box, "<b>x")
     assert view.job_bar.message.text() == "No read id starts with <b>x."
 
 
@@ -133,6 +135,33 @@ def test_bad_tags_and_damage_are_explained(tmp_path, show, state, settle):
     state.select(MADE[1].name)
     settle(view)
     assert "is damaged" in view.job_bar.message.text() and state.squiggle.value is None
+
+
+def test_a_slow_read_is_not_shown_under_the_next_ones_name(view, state, settle, qtbot, monkeypatch):
+    library, began, may_end = state.signal.value, threading.Event(), threading.Event()
+    open_read = library.open
+    monkeypatch.setattr(library, "open", lambda *read: (began.set(), may_end.wait(), open_read(*read))[-1])
+    state.select(MADE[1].name)
+    began.wait()
+    state.select("a read with no signal")
+    may_end.set()
+    with qtbot.assertNotEmitted(view.plot.getViewBox().sigXRangeChanged, wait=500):
+        settle(view)
+    assert state.squiggle.value is None and view.caption.text() == "This read has no signal in the open files."
+
+
+def test_two_folders_are_compared_as_two_samples(tmp_path, files, show, state, qtbot, enter):
+    for number, folder in enumerate(["plain", "plain", "modified", "modified"]):
+        (tmp_path / folder).mkdir(exist_ok=True)
+        write_signal(tmp_path / folder / f"{number}.blow5", MADE[4 * number : 4 * number + 4])
+    show([tmp_path / "plain", tmp_path / "modified", files[-1]], FIRST.name)
+    region = RegionView(state)
+    qtbot.addWidget(region)
+    enter(region, region.region, "chr:360-440")
+    assert [(stack.sample, len(stack.rows)) for stack in region.pileup.strands[0].stacks] == [
+        ("plain", 6),
+        ("modified", 6),
+    ]
 
 
 def test_an_unknown_chemistry_is_asked_for(tmp_path, show, state, settle):
@@ -171,7 +200,7 @@ def test_from_dropped_files_to_a_pileup_and_back_to_a_read(tmp_path, user, files
     state = user.state
     user.drop(*files)
     view = user.click_tab("Signal")
-    enter(view, view.search, FIRST.name)
+    enter(view, view.search.box, FIRST.name)
     user.scroll(view.plot.viewport(), point_on(view.plot, FIRST.boundaries[300], 90), 8)
     assert state.span.start < 300 < state.span.end and state.span.width < 100
     assert {"Level", "Dwell (samples)", "Residual"} <= {layer.name for layer in user.workbench.viewer.layers}
@@ -180,9 +209,13 @@ def test_from_dropped_files_to_a_pileup_and_back_to_a_read(tmp_path, user, files
     enter(region, region.region, "chr:360-440")
     forward, reverse = region.pileup.strands
     assert [len(stack.rows) for strand in (forward, reverse) for stack in strand.stacks] == [6, 6, 2, 2]
-    x, track = region.ks_curves[1].getData()
+    x, track = region.plots.ks_curves[1].getData()
     assert abs(x[np.nanargmax(track)] - 400.5) <= 1
+    user.hover(region.plots.overlay.viewport(), point_on(region.plots.overlay, 400.5, 0))
+    assert state.readout.value.startswith(f"chr:400 (+) {FIRST.sequence[300]}  |  plain: 6 reads")
     assert len(export(region, tmp_path / "x.tsv").read_text().splitlines()) == 1 + 16 * 80
+    user.press("C", user.surface)
+    assert not state.review.edits  # The read that it would cut is out of sight.
     strip, box = next(iter(user.workbench.canvas.boxes.items()))
     assert strip.name == "Reads +, sample A"
     user.click(user.surface, box.center().toPoint())

@@ -41,12 +41,12 @@ class LassoPlot(Plot):
         self._shown: tuple[np.ndarray, np.ndarray] = (self._points, np.empty(0, int))
         self._outline: list[tuple[float, float]] = []
         self._dots = [pg.ScatterPlotItem(size=5, pen=None) for _ in range(SHADES)]
-        self._marker = self.coloured(pg.ScatterPlotItem(size=11, brush=None), "secondary")
+        self._marker = self.outlined(pg.ScatterPlotItem(size=11, brush=None), "secondary")
         for dots in self._dots:
             dots.setCacheMode(dots.CacheMode.DeviceCoordinateCache)
         for item in (*self._dots, self._marker):
             self.addItem(item)
-        self._lasso = self.coloured(pg.PlotCurveItem(), "text", dashed=True)
+        self._lasso = self.outlined(pg.PlotCurveItem(), "text", dashed=True)
         self.addItem(self._lasso, ignoreBounds=True)
         box.dragged.connect(self._drag)
         self.scene().sigMouseClicked.connect(self._pick)
@@ -95,8 +95,7 @@ class LassoPlot(Plot):
             self._lasso.setData([], [])
 
     def _pick(self, event: Any) -> None:
-        box = self.getViewBox()
-        offsets = (self._points - tuple(pg.Point(box.mapSceneToView(event.scenePos())))) / box.viewPixelSize()
+        offsets = (self._points - tuple(self.point_at(event.scenePos()))) / self.getViewBox().viewPixelSize()
         distances = np.nan_to_num(np.hypot(*offsets.T), nan=np.inf)
         if len(distances) and distances.min() < 10:
             row = int(distances.argmin())

@@ -23,7 +23,7 @@ def export_listed(
     path: Path, table: ReadTable, rows: np.ndarray, store: ReadStore | None, inputs: Sequence[Path]
 ) -> Job[int]:
     """Returns the number of reads written. Reads that have only signal go only into a table."""
-    check_outputs([path], [*inputs, *(Path(source.path) for source in (store.sources if store else ()))])
+    check_outputs([path], inputs)
     is_table = path.suffix.lower() == ".tsv"
     wanted = (rows if is_table else rows[rows < table.scored_count]).tolist()
     remaining = iter(wanted)

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 
-from qtpy.QtWidgets import QMenu, QPushButton, QWidget
+from qtpy.QtWidgets import QWidget
 
-from napari_nanoviewer.files.loading import DATA_ROLES
 from napari_nanoviewer.files.opener import Opener
+from napari_nanoviewer.files.roles import DATA_ROLES, with_roles
 from napari_nanoviewer.files.saver import Saver
 from napari_nanoviewer.state import State
 from napari_nanoviewer.widgets import dialogs
-from napari_nanoviewer.widgets.controls import as_html, button, fill, plain_label, row
+from napari_nanoviewer.widgets.controls import as_html, button, fill, menu_button, plain_label, row
 from napari_nanoviewer.widgets.job_bar import JobBar
 
 SHOWN_LINES = 8
@@ -22,9 +22,6 @@ class FilesBar(QWidget):
         self.job_bar = JobBar(state)
         self.saver = Saver(state, self)
         self.opener = Opener(state, self.saver, self.job_bar)
-        self.menu_button = QPushButton("File")
-        self.menu_button.setToolTip("Open reads, signal or saved work, or save under a new name")
-        self.menu_button.setMenu(QMenu(self.menu_button))
         entries: dict[str, Callable[[], object]] = {
             "Open files or saved work…": self.choose_files,
             "Open a run folder…": self.choose_folder,
@@ -33,8 +30,7 @@ class FilesBar(QWidget):
             "Save the work as…": lambda: self.saver.save(ask_where=True),
             "Close all files": self.opener.close_all,
         }
-        for text, action in entries.items():
-            self.menu_button.menu().addAction(text).triggered.connect(lambda _checked, action=action: action())
+        self.menu_button = menu_button("File", "Open reads, signal or saved work, or save under a new name", entries)
         self.save_button = button("Save", "Save the inputs' names, the models, settings and edits", self.saver.save)
         self.names = plain_label(wrap=False)
         self.notes_button = button("", "Show what was left out on opening, and why", self._toggle_notes)
@@ -63,7 +59,7 @@ class FilesBar(QWidget):
     def _refresh(self) -> None:
         self.notes_button.setText(f"⚠ Notes ({len(self._state.notes.value):,})")
         self.notes_button.setVisible(bool(self._state.notes.value))
-        sources = [each for each in self._state.sources if each.role in DATA_ROLES]
+        sources = with_roles(self._state.sources, *DATA_ROLES)
         self.save_button.setEnabled(bool(sources))
         self.save_button.setText("Save •" if self.saver.has_unsaved_edits else "Save")
         if self.saver.has_unsaved_edits and self.job_bar.message.text().startswith("Saved"):

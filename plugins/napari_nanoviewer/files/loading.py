@@ -4,22 +4,20 @@ import weakref
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from nanoviewer.io.workbench_file import SavedEdit
 from nanoviewer.jobs import Job, Progress
 from nanoviewer.workflows.options.score import CutOptions, ScoreOptions
 from nanoviewer.workflows.saved_edits import match_edits
 from napari_nanoviewer.browsing.read_table import ReadTable, build_table
-from napari_nanoviewer.files.roles import Sources, paths_of, source
+from napari_nanoviewer.files.roles import Sources, path_of, paths_of, source, without_roles
 from napari_nanoviewer.scrubbing.planner import Outcome, outcome_of
 from napari_nanoviewer.scrubbing.review import Cuts
 
 if TYPE_CHECKING:
     from nanoviewer.workflows.score import ScoredReads
     from nanoviewer.workflows.signal_library import SignalLibrary
-
-DATA_ROLES = ("signal", "reads", "alignments", "reference")
 
 
 @dataclass(frozen=True)
@@ -42,7 +40,7 @@ def opening_signal(sources: Sources, scored: "ScoredReads | None") -> Job[Loaded
         yield Progress("Opening the signal")
         from nanoviewer.workflows.signal_library import opening_library
 
-        reference = next(iter(paths_of(sources, "reference")), None)
+        reference = path_of(sources, "reference")
         library = yield from opening_library(paths_of(sources, "signal", "reads", "alignments"), reference)
         # A job may outlive the library's time on screen, so its files are closed with its last user.
         for part in (library.signal, library.index):
@@ -63,7 +61,7 @@ def scoring(
     scored = yield from score_reads(options, keep=True)
     weakref.finalize(scored, scored.folder.close, keep=True)
     yield Progress("Listing the reads")
-    sources = tuple(each for each in sources if each.role != "scrubber_model")
+    sources = without_roles(sources, "scrubber_model")
     if options.model:
         sources += (source("scrubber_model", options.model.absolute()),)
     edits, unmatched = match_edits(saved_edits, scored.store)
@@ -87,7 +85,7 @@ def making_sample() -> Job[list[Path]]:
     return [*sample, signal, alignments]
 
 
-def _table(scored: "ScoredReads | None", library: Any) -> ReadTable:
+def _table(scored: "ScoredReads | None", library: "SignalLibrary | None") -> ReadTable:
     if library is None:
         return build_table(scored)
     return build_table(scored, library.read_ids, library.sample_counts, library.base_counts)

@@ -14,7 +14,17 @@ from nanoviewer.workflows.options.score import CutOptions
 from nanoviewer.workflows.saved_edits import SAVED_SETTINGS
 from napari_nanoviewer.files import loading, relocation
 from napari_nanoviewer.files.loading import Loaded
-from napari_nanoviewer.files.roles import Sources, joined, paths_of, sort_dropped, source
+from napari_nanoviewer.files.roles import (
+    DATA_ROLES,
+    Sources,
+    joined,
+    path_of,
+    paths_of,
+    sort_dropped,
+    source,
+    with_roles,
+    without_roles,
+)
 from napari_nanoviewer.files.saver import Saver, backup_path
 from napari_nanoviewer.state import State
 from napari_nanoviewer.widgets import dialogs
@@ -70,23 +80,24 @@ class Opener(QObject):
     def _reopen(self, path: Path, saved: SavedWork, fingerprints: dict[Path, str | None]) -> None:
         if (work := relocation.relocated(self._job_bar, saved, fingerprints)) is None:
             return
-        sources = tuple(each for each in work.inputs if each.role != "simulator_model")
+        sources = without_roles(work.inputs, "simulator_model")
         self._load(sources, work, None if path == backup_path(saved.inputs) else path)
 
     def _load(self, sources: Sources, work: SavedWork | None = None, saved_at: Path | None = None) -> None:
         """Signal opens first, so that it can be looked at while the reads are scored."""
         self._opening = sources
         self._saver.back_up()
-        has_same_reads = work is None and _reads(sources) == _reads(self._state.sources)
+        reads = with_roles(sources, "reads")
+        has_same_reads = work is None and reads == with_roles(self._state.sources, "reads")
         kept = self._state.scored.value if has_same_reads else None
 
         def go_on(opened: Loaded) -> None:
             if kept:
                 self._add_to_open_reads(opened)
                 return
-            if opened.signal is not None or not _reads(sources):
-                self._show(opened, work or SavedWork(), saved_at if not _reads(sources) else None)
-            if _reads(sources):
+            if opened.signal is not None or not reads:
+                self._show(opened, work or SavedWork(), None if reads else saved_at)
+            if reads:
                 self._score(opened, work, saved_at)
 
         self._worker.start(lambda: loading.opening_signal(sources, kept), go_on)
@@ -101,13 +112,13 @@ class Opener(QObject):
                 if (answer := dialogs.ask(self._job_bar, question, [RESTORE, DISCARD])) is None:
                     return
                 if answer == DISCARD:
-                    backup.unlink()
+                    self._saver.discard(backup)
                 work = unsaved if answer == RESTORE else saved
             options, cut_options = self._state.next_score_options.value, CutOptions()
             if work:
-                model = next(iter(paths_of(work.inputs, "scrubber_model")), None)
+                model = path_of(work.inputs, "scrubber_model")
                 options, cut_options = replace(_as_saved(options, work), model=model), _as_saved(cut_options, work)
-        except NanoviewerError as error:
+        except (NanoviewerError, OSError) as error:
             self._job_bar.show_error(describe(error))
             return
         options = replace(options, reads=paths_of(opened.sources, "reads"))
@@ -134,9 +145,11 @@ class Opener(QObject):
         self._state.review.restore(edits if is_same_store else loaded.edits)
 
     def _add_to_open_reads(self, opened: Loaded) -> None:
-        outcome = self._state.outcome.value
+        """The scores stay, and with them the model and the options that made them."""
+        outcome, options = self._state.outcome.value, self._state.score_options.value
+        sources = joined(opened.sources, with_roles(self._state.sources, "scrubber_model"))
         table = opened.table.with_cuts(outcome.plan.removed) if outcome else opened.table
-        self._publish(replace(opened, table=table, options=self._state.score_options.value, outcome=outcome))
+        self._publish(replace(opened, sources=sources, table=table, options=options, outcome=outcome))
 
     def _show(self, loaded: Loaded, work: SavedWork, saved_at: Path | None, is_saved: bool = True) -> None:
         """Replace what is open."""
@@ -149,7 +162,7 @@ class Opener(QObject):
         if work.saved_by != __version__:
             note = f"saved by nanoviewer {work.saved_by}, whose model may have cut the unreviewed reads differently"
             self._state.notes.set((note, *self._state.notes.value))
-        for model in paths_of(work.inputs, "simulator_model"):
+        if model := path_of(work.inputs, "simulator_model"):
             self._state.simulator_model.set(model)
 
     def _publish(self, loaded: Loaded, wanted: str = "") -> None:
@@ -162,8 +175,8 @@ class Opener(QObject):
         state.score_options.set(loaded.options)
         state.scored.set(loaded.scored)
         state.outcome.set(loaded.outcome)
-        state.reference.set(next(iter(paths_of(loaded.sources, "reference")), None))
-        state.inputs.set(paths_of(loaded.sources, *loading.DATA_ROLES))
+        state.reference.set(path_of(loaded.sources, "reference"))
+        state.inputs.set(paths_of(loaded.sources, *DATA_ROLES))
         state.signal.set(loaded.signal)
         if was_selected and wanted in ("", was_selected.name) and table.row_of(was_selected.name) is not None:
             state.select(was_selected.name, focus=was_in_view)
@@ -175,10 +188,6 @@ class Opener(QObject):
         state.notes.set((*read_notes, *(loaded.signal.notes if loaded.signal is not None else ())))
         if loaded.unmatched:
             self._job_bar.show_error(f"{len(loaded.unmatched):,} edit(s) fit none of these reads and were left out.")
-
-
-def _reads(sources: Sources) -> Sources:
-    return tuple(each for each in sources if each.role == "reads")
 
 
 def _as_saved(options: SomeOptions, work: SavedWork) -> SomeOptions:

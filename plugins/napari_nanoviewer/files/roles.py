@@ -1,7 +1,7 @@
 """What each dropped file or folder is for."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from nanoviewer.errors import DataError
@@ -14,6 +14,7 @@ from nanoviewer.io.workbench_file import SavedInput, fingerprint, is_data_file
 INDEX_SUFFIXES = (".bai", ".csi", ".fai", ".gzi", ".idx")
 REFERENCE_NAME = re.compile(r"(?<![a-z])(ref|reference|genome|genomic|assembly|contigs)(?![a-z])", re.IGNORECASE)
 RUN_ROLES = {"reads", "signal"}
+DATA_ROLES = ("signal", "reads", "alignments", "reference")
 
 Sources = tuple[SavedInput, ...]
 
@@ -22,8 +23,20 @@ def source(role: str, path: Path) -> SavedInput:
     return SavedInput(role, path, fingerprint(path))
 
 
-def paths_of(sources: Iterable[SavedInput], *roles: str) -> tuple[Path, ...]:
-    return tuple(dict.fromkeys(each.path for each in sources if each.role in roles))
+def with_roles(sources: Sources, *roles: str) -> Sources:
+    return tuple(each for each in sources if each.role in roles)
+
+
+def without_roles(sources: Sources, *roles: str) -> Sources:
+    return tuple(each for each in sources if each.role not in roles)
+
+
+def paths_of(sources: Sources, *roles: str) -> tuple[Path, ...]:
+    return tuple(dict.fromkeys(each.path for each in with_roles(sources, *roles)))
+
+
+def path_of(sources: Sources, role: str) -> Path | None:
+    return next(iter(paths_of(sources, role)), None)
 
 
 def sort_dropped(paths: Sequence[Path], already_open: Sources) -> Sources:
@@ -38,9 +51,9 @@ def sort_dropped(paths: Sequence[Path], already_open: Sources) -> Sources:
 
 def joined(already_open: Sources, added: Sources) -> Sources:
     roles = {each.role for each in added}
-    if any(each.role in roles & RUN_ROLES for each in already_open):
+    if with_roles(already_open, *roles & RUN_ROLES):
         return added
-    return (*(each for each in already_open if each.role not in roles), *added)
+    return without_roles(already_open, *roles) + added
 
 
 def _roles_of(path: Path) -> Iterator[tuple[str | None, Path]]:

@@ -12,7 +12,7 @@ from nanoviewer.errors import NanoviewerError, describe
 from nanoviewer.io.output import check_outputs
 from nanoviewer.io.workbench_file import SUFFIX, SavedEdit, SavedWork, write_work
 from nanoviewer.workflows.saved_edits import SAVED_SETTINGS, saved_edit
-from napari_nanoviewer.files.roles import Sources, source
+from napari_nanoviewer.files.roles import Sources, paths_of, source, with_roles
 from napari_nanoviewer.scrubbing.review import Cuts
 from napari_nanoviewer.state import State
 from napari_nanoviewer.widgets import dialogs
@@ -22,7 +22,7 @@ BACKUP_DELAY_MS = 500
 
 def backup_path(sources: Sources) -> Path:
     """Named for the reads' content, so that it is found again wherever they are opened from."""
-    reads = sorted(each.fingerprint for each in sources if each.role == "reads")
+    reads = sorted(each.fingerprint for each in with_roles(sources, "reads"))
     return cache_folder("unsaved") / f"{hashlib.sha256(str(reads).encode()).hexdigest()[:24]}{SUFFIX}"
 
 
@@ -67,19 +67,22 @@ class Saver(QObject):
         if path is None:
             return None
         try:
-            self.save_to(path)
+            check_outputs([path], [*self._state.open_files, *paths_of(self._state.sources, "scrubber_model")])
+            write_work(path, self._work())
         except (NanoviewerError, OSError) as error:
             self.reported.emit(describe(error), True)
             return None
-        return path
-
-    def save_to(self, path: Path) -> None:
-        check_outputs([path], [each.path for each in self._state.sources])
-        write_work(path, self._work())
         self.path, self._saved_edits = path, self._state.review.edits
         self.back_up()
         self.reported.emit(f"Saved {path.name}.", False)
         self.changed.emit()
+        return path
+
+    def discard(self, backup: Path) -> None:
+        """If its reads are open, their unsaved edits go too, or they would be backed up again."""
+        backup.unlink()
+        if backup == backup_path(self._state.sources):
+            self._state.review.restore(self._saved_edits)
 
     def back_up(self) -> None:
         self._timer.stop()

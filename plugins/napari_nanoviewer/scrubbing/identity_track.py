@@ -4,13 +4,16 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from qtpy.QtCore import QPointF, Qt
+from qtpy.QtCore import QPointF, QSignalBlocker, Qt
 from qtpy.QtGui import QColor
 
 from nanoviewer.scrub.spans import Span
 from napari_nanoviewer.scrubbing.reference_process import ReferenceProcess
+from napari_nanoviewer.scrubbing.review import reason_text
 from napari_nanoviewer.scrubbing.reviewer import Reviewer
+from napari_nanoviewer.simulation.simulated_view import SimulatedView
 from napari_nanoviewer.state import State
+from napari_nanoviewer.widgets.controls import colour_key
 from napari_nanoviewer.widgets.plots import Track
 from napari_nanoviewer.worker import Worker
 
@@ -20,7 +23,6 @@ TOP = 1.03
 # Identity is drawn cubed, which gives half of the height to 0.8 and above, where most reads lie.
 STRETCH = 3
 CLICK_REACH_PX = 4
-SIGNAL_VIEW = "Simulated"
 
 
 class IdentityTrack(Track):
@@ -35,13 +37,8 @@ class IdentityTrack(Track):
         self.kept, self.removed, self._shading = (self._bars() for _ in range(3))
         self.true_curve = self.curve("secondary", connect="finite")
         self.predicted_curve = self.curve("primary", connect="finite")
-        self.cutoff_line = self.coloured(pg.InfiniteLine(angle=0), "bad", dashed=True)
-        self.handle = pg.LinearRegionItem(brush=pg.mkBrush(None), hoverBrush=pg.mkBrush(128, 128, 128, 40))
-        for line in self.handle.lines:
-            self.coloured(line, "text")
-        for item in (self.cutoff_line, self.handle):
-            self.addItem(item, ignoreBounds=True)
-        self.handle.hide()
+        self.cutoff_line = self.line("bad", dashed=True, angle=0)
+        self.handle = self.stretch("text", hoverBrush=(128, 128, 128, 40))
         self._legend = pg.TextItem(anchor=(0, 1))
         self._legend.setParentItem(self.getViewBox())
         self.getViewBox().sigResized.connect(self._show_legend)
@@ -75,7 +72,7 @@ class IdentityTrack(Track):
         entries += [(colours.good, "■ kept"), (colours.bad, "■ removed")]
         if not self.state.reference.value:
             del entries[1]
-        self._legend.setHtml("&nbsp; ".join(f'<span style="color: {colour}">{text}</span>' for colour, text in entries))
+        self._legend.setHtml(colour_key(entries))
         self._legend.setPos(0, self.getViewBox().height() - 4)
 
     def _show_read(self) -> None:
@@ -90,7 +87,7 @@ class IdentityTrack(Track):
         self._show_cutoff()
         self._show_cuts()
         if reference is None:
-            self._worker.call(lambda: np.empty(0), self._show_truth)
+            self._worker.abandon()
             return
         process = self._reference = self._reference or ReferenceProcess(reference)
         edges = self._edges
@@ -117,10 +114,9 @@ class IdentityTrack(Track):
     def _show_handle(self, cut: Span | None) -> None:
         self.handle.setVisible(cut is not None)
         if cut:
-            self.handle.blockSignals(True)
-            self.handle.setBounds(self.span.limits)
-            self.handle.setRegion(cut[:2])
-            self.handle.blockSignals(False)
+            with QSignalBlocker(self.handle):
+                self.handle.setBounds(self.span.limits)
+                self.handle.setRegion(cut[:2])
 
     def _move_cut(self) -> None:
         self._reviewer.move(*map(round, self.handle.getRegion()))
@@ -138,17 +134,17 @@ class IdentityTrack(Track):
     def _click(self, event: Any) -> None:
         if event.button() != Qt.MouseButton.LeftButton:
             return
-        position = self.getViewBox().mapSceneToView(event.scenePos()).x()
+        position = self.point_at(event.scenePos()).x()
         if cut := self._cut_at(position):
             self._reviewer.go_to(cut)
         elif (segment := self._segment_at(position)) is not None:
             self._reviewer.current.set(None)
             self.span.set(self._edges[max(segment - 1, 0)], self._edges[min(segment + 2, len(self._predicted))])
         if self.state.squiggle.value is not None:
-            self.state.view.set(SIGNAL_VIEW)
+            self.state.view.set(SimulatedView.title)
 
     def _describe(self, point: QPointF) -> None:
-        position = self.getViewBox().mapSceneToView(point).x()
+        position = self.point_at(point).x()
         if (segment := self._segment_at(position)) is None:
             return
         parts = [f"Base {int(position):,}", f"predicted identity {self._predicted[segment]:.3f}"]
@@ -156,12 +152,8 @@ class IdentityTrack(Track):
             parts.append(f"true {self._true[segment]:.3f}")
         cut = self._cut_at(position)
         self.state.readout.set(
-            " · ".join([*parts, f"removed: {reason_text(cut)}" if cut else "kept", "click to look closer"])
+            " · ".join([*parts, f"removed: {reason_text(cut.reason)}" if cut else "kept", "click to look closer"])
         )
-
-
-def reason_text(cut: Span) -> str:
-    return cut.reason.label.replace("_", " ")
 
 
 def _steps(edges: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -27,17 +27,18 @@ LEGEND = (
 class PileupStrip(QObject):
     def __init__(self, state: State, parent: QObject) -> None:
         super().__init__(parent)
-        self.worker = Worker(self)
+        self._worker = Worker(self)
         self._state = state
-        self.worker.failed.connect(self._report)
+        self._worker.failed.connect(self._report)
         state.selected.changed.connect(self._load)
 
     def _load(self) -> None:
         scored, row = self._state.scored.value, self._state.scored_row
         if scored is None or row is None:
-            self.worker.call(list, self._show)
+            self._worker.abandon()
+            self._show([])
         else:
-            self.worker.call(lambda: [self._strip(scored, row)], self._show)
+            self._worker.call(lambda: [self._strip(scored, row)], self._show)
 
     def _show(self, strips: list[Strip]) -> None:
         self._state.read_scene.set_strips("pileup", strips)

@@ -33,19 +33,19 @@ def outcome_of(scored: "ScoredReads", options: CutOptions, edits: "Edits") -> Ou
 class Planner(QObject):
     def __init__(self, state: "State", parent: QObject) -> None:
         super().__init__(parent)
-        self.worker = Worker(self)
+        self._worker = Worker(self)
         self._state = state
         self._is_stale = False
-        self.worker.failed.connect(state.readout.set)
+        self._worker.failed.connect(state.readout.set)
         for signal in (state.scored.changed, state.cut_options.changed, state.review.changed):
             signal.connect(self._replan)
 
     def _replan(self) -> None:
         # A running plan is left to finish, so that a long drag of the slider still shows results on its way.
-        self._is_stale = self.worker.busy
+        self._is_stale = self._worker.busy
         scored, options, edits = self._state.scored.value, self._state.cut_options.value, self._state.review.edits
         if scored and not self._is_stale:
-            self.worker.call(lambda: outcome_of(scored, options, edits), lambda made: self._publish(scored, made))
+            self._worker.call(lambda: outcome_of(scored, options, edits), lambda made: self._publish(scored, made))
 
     def _publish(self, scored: "ScoredReads", outcome: Outcome) -> None:
         if scored is self._state.scored.value:

@@ -52,6 +52,10 @@ class Review:
         self.changed.emit()
 
 
+def reason_text(reason: Reason) -> str:
+    return reason.label.replace("_", " ")
+
+
 def without_cut(cuts: Sequence[Span], rejected: Span) -> Cuts:
     def goes_too(cut: Span) -> bool:
         return cut.reason in FOLLOWS_FROM_A_CUT and (cut.end == rejected.start or cut.start == rejected.end)

@@ -2,7 +2,8 @@
 
 from qtpy.QtWidgets import QWidget
 
-from napari_nanoviewer.scrubbing.identity_track import IdentityTrack, reason_text
+from napari_nanoviewer.scrubbing.identity_track import IdentityTrack
+from napari_nanoviewer.scrubbing.review import reason_text
 from napari_nanoviewer.scrubbing.reviewer import Reviewer
 from napari_nanoviewer.state import State
 from napari_nanoviewer.widgets.controls import button, fill, plain_label, row
@@ -40,7 +41,7 @@ class ReviewPanel(QWidget):
     def _refresh(self) -> None:
         cuts, cut, review = self.reviewer.cuts.value, self.reviewer.current.value, self._state.review
         if cut in cuts:
-            text = f"Cut {cuts.index(cut) + 1} of {len(cuts)}: {reason_text(cut)}, {cut.start:,} to {cut.end:,}"
+            text = f"Cut {cuts.index(cut) + 1} of {len(cuts)}: {reason_text(cut.reason)}, {cut.start:,} to {cut.end:,}"
         else:
             text = {0: "No cuts", 1: "1 cut"}.get(len(cuts), f"{len(cuts):,} cuts")
         self.status.setText(f"{text} (reviewed)" if self._state.scored_row in review.edits else text)

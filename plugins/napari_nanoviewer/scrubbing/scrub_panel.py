@@ -5,7 +5,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from qtpy.QtCore import Qt
+from qtpy.QtCore import QSignalBlocker, Qt
 from qtpy.QtWidgets import QSlider
 
 from nanoviewer.errors import UsageError, describe
@@ -14,6 +14,7 @@ from nanoviewer.jobs import Job
 from nanoviewer.workflows.options.score import CutOptions, ScoreOptions
 from nanoviewer.workflows.options.scrub import ScrubOptions
 from nanoviewer.workflows.saved_edits import SAVED_SETTINGS
+from napari_nanoviewer.files.roles import with_roles
 from napari_nanoviewer.scrubbing.yield_view import YieldView
 from napari_nanoviewer.state import State
 from napari_nanoviewer.widgets.controls import as_html, button, pass_wheel_on, row
@@ -36,7 +37,7 @@ class ScrubPanel(JobPanel[ScrubOptions]):
 
     def __init__(self, state: State, save_work: Callable[[], Path | None]) -> None:
         omitted = ("reads", "edits", "by_barcode")
-        super().__init__(state, ScrubOptions, "", "Export", ("cutoff", "output"), omitted)
+        super().__init__(state, ScrubOptions, "Export", ("cutoff", "output"), omitted)
         self._save_work = save_work
         self.slider = QSlider(
             Qt.Orientation.Horizontal, minimum=int(LOWEST_CUTOFF * SLIDER_STEPS), maximum=SLIDER_STEPS
@@ -51,7 +52,6 @@ class ScrubPanel(JobPanel[ScrubOptions]):
 
         self.slider.valueChanged.connect(lambda step: self._choose(step / SLIDER_STEPS))
         self.form.changed.connect(self._lead_options)
-        self.finished.connect(self._report)
         state.cut_options.changed.connect(self._follow_options)
         state.next_score_options.changed.connect(self._follow_options)
         state.scored.changed.connect(self._follow_cutoff)
@@ -61,13 +61,14 @@ class ScrubPanel(JobPanel[ScrubOptions]):
         if used is None:
             raise UsageError("There are no scored reads. Open some, or press Score again.")
         options = self.form.options(reads=used.reads, **given)
-        models = [each for each in self.state.sources if each.role == "scrubber_model"]
+        models = with_roles(self.state.sources, "scrubber_model")
         is_retrained = any(fingerprint(model.path) != model.fingerprint for model in models)
         if is_retrained or any(getattr(options, name) != getattr(used, name) for name in DECIDE_THE_SCORES):
             raise UsageError("The model or the pileup shape has changed. Press Score again first.")
         return options
 
     def job_maker(self, options: ScrubOptions) -> Callable[[], Job[Any]]:
+        """The scores are in this process, so the export is too."""
         scored, edits = self.state.scored.value, self.state.review.edits
 
         def export() -> Job["ScrubResult"]:
@@ -78,11 +79,16 @@ class ScrubPanel(JobPanel[ScrubOptions]):
 
         return export
 
+    def finish(self, options: ScrubOptions, result: "ScrubResult") -> str:
+        kept = result.summary["after"]
+        written = f"Wrote {kept['reads']:,} reads ({kept['bases']:,} bases) to {options.output.name}."
+        return "\n".join([written, *result.notes])
+
     def show_command(self, **given: Any) -> None:
         if not self.state.review.edits:
-            super().show_command()
-        elif self.checked_options() and (saved := self._save_work()):
-            super().show_command(edits=saved)
+            super().show_command(**given)
+        elif self.checked_options(**given) and (saved := self._save_work()):
+            super().show_command(**given, edits=saved)
 
     def _lay_out(self) -> None:
         field = self.form.fields["cutoff"].native
@@ -115,17 +121,12 @@ class ScrubPanel(JobPanel[ScrubOptions]):
 
     def _follow_options(self, options: CutOptions | ScoreOptions) -> None:
         names = CUT_FIELDS if isinstance(options, CutOptions) else SCORE_FIELDS
-        self.form.blockSignals(True)
-        self.form.set(**{name: value for name in names if not self.form.holds(name, value := getattr(options, name))})
-        self.form.blockSignals(False)
+        with QSignalBlocker(self.form):
+            self.form.set(
+                **{name: value for name in names if not self.form.holds(name, value := getattr(options, name))}
+            )
         self._follow_cutoff()
 
     def _follow_cutoff(self) -> None:
-        self.slider.blockSignals(True)
-        self.slider.setValue(round(self.state.cutoff * SLIDER_STEPS))
-        self.slider.blockSignals(False)
-
-    def _report(self, options: ScrubOptions, result: "ScrubResult") -> None:
-        kept = result.summary["after"]
-        written = f"Wrote {kept['reads']:,} reads ({kept['bases']:,} bases) to {options.output.name}."
-        self.job_bar.say("\n".join([written, *result.notes]))
+        with QSignalBlocker(self.slider):
+            self.slider.setValue(round(self.state.cutoff * SLIDER_STEPS))

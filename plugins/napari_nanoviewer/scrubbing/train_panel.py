@@ -10,18 +10,17 @@ from napari_nanoviewer.widgets.training import TrainingPanel
 
 class TrainScrubberPanel(TrainingPanel[TrainScrubberOptions]):
     title = "Train scrubber"
+    workflow = "nanoviewer.workflows.train_scrubber:train_scrubber"
 
     def __init__(self, state: State) -> None:
-        shown = ("reads", "reference", "output", "fine_tune", "device")
-        super().__init__(state, TrainScrubberOptions, "nanoviewer.workflows.train_scrubber:train_scrubber", shown)
+        super().__init__(state, TrainScrubberOptions, ("reads", "reference", "output", "fine_tune", "device"))
         state.score_options.changed.connect(self._prefill)
         state.reference.changed.connect(self._prefill)
-        self.finished.connect(self._offer_model)
 
     def _prefill(self) -> None:
         options = self.state.score_options.value
         self.form.set(reads=options.reads if options else (), reference=self.state.reference.value)
 
-    def _offer_model(self, options: TrainScrubberOptions, _model: Path) -> None:
+    def finish(self, options: TrainScrubberOptions, _model: Path) -> str:
         self.state.next_score_options.set(replace(self.state.next_score_options.value, model=options.output))
-        self.job_bar.say(f"Wrote {options.output.name}. To use it, press Score again on the Scrub tab.")
+        return f"Wrote {options.output.name}. To use it, press Score again on the Scrub tab."

@@ -1,9 +1,8 @@
 """The traces of a comparison over their bases, and below them the track of how far they differ."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pyqtgraph as pg
 from qtpy.QtCore import QPointF, Qt, Signal
 from qtpy.QtWidgets import QWidget
 
@@ -45,12 +44,8 @@ class ComparisonPlots(QWidget):
         draws = [self.signal.curve("secondary", skipFiniteCheck=True) for _ in range(MOST_DRAWS)]
         self.traces = [self.signal.curve("primary", skipFiniteCheck=True), *draws]
         self.tracks = [self.residual.curve("faint"), self.residual.curve("extra")]
-        self.chance = self.residual.coloured(pg.InfiniteLine(angle=0), "text", dashed=True)
-        self.residual.addItem(self.chance, ignoreBounds=True)
-        self.marked = pg.LinearRegionItem(brush=pg.mkBrush(None), movable=False)
-        self.signal.addItem(self.marked, ignoreBounds=True)
-        for line in self.marked.lines:
-            self.signal.coloured(line, "text", dashed=True)
+        self.chance = self.residual.line("text", dashed=True, angle=0)
+        self.marked = self.signal.stretch("text", dashed=True, movable=False)
         fill(self, self.signal, self.residual, stretch=self.signal)
         self.layout().setSpacing(0)
         span.changed.connect(self.redraw)
@@ -83,10 +78,9 @@ class ComparisonPlots(QWidget):
     def redraw(self) -> None:
         nothing = (np.zeros(0), np.zeros(0))
         traces, tracks = [], [nothing, nothing]
-        self.bands.set_bases(np.zeros(0), "")
+        self.bands.clear()
         if self.figure and self.isVisible():
-            pixels = max(int(self.signal.getViewBox().width()), 100)
-            frame = self.figure.frame(self._span.start, self._span.end, pixels, self.stacked)
+            frame = self.figure.frame(self._span.start, self._span.end, self.signal.data_width_px, self.stacked)
             traces, tracks = frame.traces, [frame.residual, frame.difference]
             self.bands.set_bases(frame.edges, frame.letters)
         lines = [*tracks, *traces] + [nothing] * (len(self.traces) - len(traces))
@@ -98,12 +92,12 @@ class ComparisonPlots(QWidget):
         self.redraw()
 
     def _x_at(self, point: QPointF) -> float:
-        return self.signal.getViewBox().mapSceneToView(point).x()  # The two plots line up.
+        return self.signal.point_at(point).x()  # The two plots line up.
 
     def _hover(self, point: QPointF) -> None:
         if self.figure:
             self._state.readout.set(self.figure.describe(self.figure.base_at(self._x_at(point))))
 
-    def _click(self, event: pg.GraphicsScene) -> None:
+    def _click(self, event: Any) -> None:
         if self.figure and event.button() == Qt.MouseButton.LeftButton:
             self.clicked.emit(self.figure.base_at(self._x_at(event.scenePos())), event.double())

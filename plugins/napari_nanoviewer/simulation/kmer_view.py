@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pyqtgraph as pg
 from qtpy.QtCore import Qt
@@ -11,14 +11,15 @@ from qtpy.QtWidgets import QHeaderView, QTableWidget, QTableWidgetItem
 from nanoviewer.jobs import Job
 from nanoviewer.simulate.sequences import kmer_text
 from nanoviewer.workflows.options.evaluate_simulator import EvaluateSimulatorOptions
+from napari_nanoviewer.files.open_inputs import simulator_inputs
 from napari_nanoviewer.simulation.lazy_view import LazyView
-from napari_nanoviewer.simulation.open_inputs import open_inputs
 from napari_nanoviewer.state import State
 from napari_nanoviewer.widgets.controls import as_html, button, fill, plain_label, row
 from napari_nanoviewer.widgets.plots import Plot
 
 if TYPE_CHECKING:
     from nanoviewer.simulate.realism import Realism
+    from nanoviewer.workflows.signal_library import SignalLibrary
 
 MOST_SAMPLES, DRAWS = 2_000_000, 2
 COLUMNS = {
@@ -91,8 +92,8 @@ class KmerView(LazyView):
         self._show_kmer(self.state.kmer.value)
 
     def _command(self) -> None:
-        if self.state.signal.value is not None:
-            model, inputs = self.state.simulator_model.value, open_inputs(self.state)
+        if (library := self.state.signal.value) is not None:
+            model, inputs = self.state.simulator_model.value, simulator_inputs(self.state, library)
             self.job_bar.show_command(
                 EvaluateSimulatorOptions(model=model, max_samples=MOST_SAMPLES, draws=DRAWS, **inputs)
             )
@@ -106,7 +107,7 @@ class KmerView(LazyView):
         for curve in self.curves:
             curve.setVisible(realism is not None and kmer is not None)
         if realism is None or kmer is None:
-            self.plot.setTitle(None)
+            self.plot.set_caption(None)
             return
         from nanoviewer.simulate.realism import LEVEL_EDGES  # The worker has loaded it.
 
@@ -116,8 +117,7 @@ class KmerView(LazyView):
         self.plot.enableAutoRange(pg.ViewBox.YAxis)
         listed = self.table.findItems(kmer_text(kmer), Qt.MatchFlag.MatchExactly)
         score = f"D_KS {realism.ks[kmer]:.3f}" if listed else "too few to score"
-        caption = f"{kmer_text(kmer)}: {realism.samples_by_kmer[kmer]:,} samples, {score}"
-        self.plot.setTitle(caption, color=self.state.colours.value.text, size="9pt")
+        self.plot.set_caption(f"{kmer_text(kmer)}: {realism.samples_by_kmer[kmer]:,} samples, {score}")
         if not listed:
             self.table.setCurrentCell(-1, -1)
         elif listed[0].row() != self.table.currentRow():
@@ -142,7 +142,7 @@ def _make_table() -> QTableWidget:
     return table
 
 
-def _score(library: Any, model: Path | None) -> Job["Realism"]:
+def _score(library: "SignalLibrary", model: Path | None) -> Job["Realism"]:
     from nanoviewer.simulate.realism import measure_realism
     from nanoviewer.workflows.evaluate_simulator import traces_to_score
     from nanoviewer.workflows.real_traces import first_read, simulator_for

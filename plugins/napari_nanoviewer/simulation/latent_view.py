@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from magicgui.widgets import ComboBox
@@ -15,17 +15,20 @@ from nanoviewer.jobs import Job
 from napari_nanoviewer.scene import Scene
 from napari_nanoviewer.simulation.lazy_view import LazyView
 from napari_nanoviewer.state import State
-from napari_nanoviewer.widgets.controls import as_html, fill, row
+from napari_nanoviewer.theme import colours_along
+from napari_nanoviewer.widgets.controls import as_html, colour_key, fill, row
 from napari_nanoviewer.widgets.plots import Plot
 
 if TYPE_CHECKING:
     from nanoviewer.workflows.latent_map import LatentMap
+    from nanoviewer.workflows.signal_library import SignalLibrary
 
 COLOURINGS = ("Base", "GC", "Residual", "Sample")
 POINTS_PER_SD, POINT_SIZE = 100, 5
 POINT_PIXELS = (4, 10)
 STRETCH = 2.5  # The canvas is much wider than it is tall.
 MOST_TRACES = 200
+LEGEND_MARKS = 5
 LARGEST_RESIDUAL_PA = 6.0
 
 
@@ -71,7 +74,7 @@ class LatentView(LazyView):
         self.scene.set_layers([self.layer])
         self._show_selected()
 
-    def _colour(self, _value: object = None) -> None:
+    def _colour(self) -> None:
         if self.latents is None or self.layer is None:
             return
         latents, theme = self.latents, self.state.colours.value
@@ -87,9 +90,7 @@ class LatentView(LazyView):
                 limit = LARGEST_RESIDUAL_PA
                 colours, legend = _by_value(latents.residual_pa, -limit, limit, "coolwarm", "{:+.0f} pA")
         self.layer.face_color = colours
-        self.legend.setText(
-            "&nbsp; ".join(f'<span style="color:{hue}">●</span> {as_html(name)}' for hue, name in legend)
-        )
+        self.legend.setText(colour_key((colour, f"● {name}") for colour, name in legend))
 
     def _show_selected(self, *_: object) -> None:
         selected = sorted(self.layer.selected_data) if self.layer else []
@@ -102,7 +103,7 @@ class LatentView(LazyView):
         caption = (
             f"{len(shown):,} of {len(selected):,} selected points" if shown else "Drag a box round some points above"
         )
-        self.plot.setTitle(caption if self.layer else None, color=self.state.colours.value.text, size="9pt")
+        self.plot.set_caption(caption if self.layer else None)
 
 
 Legend = list[tuple[str, str]]
@@ -116,13 +117,12 @@ def _by_category(codes: np.ndarray, names: list[str], palette: list[str]) -> tup
 
 
 def _by_value(values: np.ndarray, low: float, high: float, colormap: str, label: str) -> tuple[np.ndarray, Legend]:
-    scale, marks = ensure_colormap(colormap), np.linspace(0, 1, 5)
-    hues = ["#" + bytes(np.uint8(255 * colour[:3])).hex() for colour in scale.map(marks)]
-    colours = scale.map(((values - low) / (high - low)).clip(0, 1))
-    return colours, [(hue, label.format(low + mark * (high - low))) for hue, mark in zip(hues, marks, strict=True)]
+    colours = ensure_colormap(colormap).map(((values - low) / (high - low)).clip(0, 1))
+    marks = map(label.format, np.linspace(low, high, LEGEND_MARKS))
+    return colours, list(zip(colours_along(colormap, LEGEND_MARKS), marks, strict=True))
 
 
-def _map(library: Any, model: Path | None) -> Job[tuple["LatentMap", Points]]:
+def _map(library: "SignalLibrary", model: Path | None) -> Job[tuple["LatentMap", Points]]:
     """A layer is slow to make, and holds nothing of Qt's until it is shown, so it is made here too."""
     from nanoviewer.workflows.latent_map import map_latents
 

@@ -11,7 +11,7 @@ from napari_nanoviewer.widgets.job_bar import JobBar
 
 
 class LazyView(QWidget):
-    """It is out of date whenever the model or one of `sources` changes."""
+    """It is out of date whenever the model or one of `sources` changes, and when its work did not finish."""
 
     title: ClassVar[str]
 
@@ -25,9 +25,10 @@ class LazyView(QWidget):
             source.changed.connect(self.invalidate)
         state.view.changed.connect(self._catch_up)
         self.worker.cancelled.connect(self._mark_stale)
+        self.worker.failed.connect(self._mark_stale)
 
-    def invalidate(self, _value: object = None) -> None:
-        self.worker.cancel()
+    def invalidate(self) -> None:
+        self.worker.abandon()
         self.clear()
         self._mark_stale()
         self._catch_up(self.state.view.value)

@@ -3,31 +3,32 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from magicgui.widgets import CheckBox, ComboBox, LineEdit
 from qtpy.QtWidgets import QLabel
 
+from nanoviewer.figures.signal_colours import ColourScale
 from nanoviewer.jobs import Job, Progress
 from nanoviewer.signal.squiggle import Squiggle
-from nanoviewer.simulate.sequences import kmer_text
 from nanoviewer.workflows.options.simulate import SimulateOptions
-from napari_nanoviewer.observable import Span
+from napari_nanoviewer.files.open_inputs import simulator_inputs
+from napari_nanoviewer.observable import LinkedSpan
 from napari_nanoviewer.scene import Strip
+from napari_nanoviewer.simulation.base_editor import BaseEditor
 from napari_nanoviewer.simulation.comparison_plots import MOST_DRAWS, ComparisonPlots
-from napari_nanoviewer.simulation.kmer_view import KmerView
 from napari_nanoviewer.simulation.lazy_view import LazyView
-from napari_nanoviewer.simulation.open_inputs import open_inputs
 from napari_nanoviewer.squiggle.exporting import Export, export_button
+from napari_nanoviewer.squiggle.strips import base_strip
 from napari_nanoviewer.state import State
-from napari_nanoviewer.widgets.controls import as_html, button, fill, row
+from napari_nanoviewer.widgets.controls import as_html, button, colour_key, fill, row
 
 if TYPE_CHECKING:
     from nanoviewer.figures.comparison import ComparisonFigure
     from nanoviewer.workflows.compare_read import Subject
+    from nanoviewer.workflows.signal_library import SignalLibrary
 
-STRIP_NAME, STRIP_WEIGHT = "Difference from simulation (pA)", 0.1
 STRIP_RANGE_IN_CHANCES = 5
 LONGEST_TEXT = 10**6  # Qt would otherwise cut a pasted sequence short without a word.
 
@@ -37,11 +38,10 @@ class SimulatedView(LazyView):
 
     def __init__(self, state: State) -> None:
         super().__init__(state, state.squiggle)
-        self.span = Span()  # It mirrors the read's, unless a typed sequence is shown.
+        self.span = LinkedSpan(state.span, lambda: not self._typed)
         self.plots = ComparisonPlots(state, self.span)
-        self.changes: dict[int, int] = {}
+        self.editor = BaseEditor(state, self.plots)
         self._subject: Subject | None = None
-        self._picked: int | None = None
         self._seed = 0
 
         self.sequence = LineEdit(
@@ -54,26 +54,18 @@ class SimulatedView(LazyView):
         self.draws = ComboBox(choices=counts, tooltip="How many simulations to show")
         self.stacked = CheckBox(text="Stack", tooltip="Show the traces one below another, and not superimposed")
         self.again_button = button("Redraw", "Simulate again, with other noise", self._draw_again)
-        self.base = ComboBox(choices=list("ACGT"), tooltip="Click a base in the plot, then change it here")
-        self.restore_button = button("Restore", "Put back every base that was changed", self._restore)
-        self.kmer_button = button("5-mer", "See the distributions of the clicked base's 5-mer", self._open_kmer)
         self.export_button = export_button(state, self.job_bar, self._export, self._command)
         self.legend = QLabel()
-        controls = (self.draws.native, self.stacked.native, self.again_button, self.base.native, self.restore_button)
-        ends = (self.kmer_button, self.model_choice, self.export_button)
+        controls = (self.draws.native, self.stacked.native, self.again_button, *self.editor.controls)
+        ends = (self.model_choice, self.export_button)
         top = row(self.sequence.native, self.legend, *controls, *ends, stretch=self.sequence.native)
         fill(self, top, self.plots, self.job_bar, stretch=self.plots)
         self.layout().setSpacing(1)
 
-        self.sequence.changed.connect(self._retype)
+        self.sequence.changed.connect(self.invalidate)
         self.draws.changed.connect(self.refresh)
         self.stacked.changed.connect(self._restyle)
-        self.base.changed.connect(self._change_base)
-        self.plots.clicked.connect(self._pick)
-        self.span.changed.connect(self._lead_span)
-        self.span.cursor.changed.connect(self._lead_cursor)
-        state.span.changed.connect(self._follow_span)
-        state.span.cursor.changed.connect(self._follow_cursor)
+        self.editor.edited.connect(self.refresh)
         state.selected.changed.connect(self._leave_typed)
         state.colours.changed.connect(self._restyle)
         self.clear()
@@ -87,45 +79,43 @@ class SimulatedView(LazyView):
         return self.sequence.value.strip()
 
     def clear(self) -> None:
-        self._subject = self._picked = None
-        self.changes.clear()
+        self._subject = None
+        self.editor.clear()
         self._show(None)
 
     def refresh(self) -> None:
         state, subject = self.state, self._subject
-        squiggle, model = state.squiggle.value, state.simulator_model.value
+        library, squiggle, model = state.signal.value, state.squiggle.value, state.simulator_model.value
         if subject:
             make_subject = partial(lambda ready: ready, subject)
         elif self._typed:
-            make_subject = partial(_typed_subject, self._typed, model, squiggle and squiggle.read.chemistry, self._seed)
-        elif squiggle:
-            make_subject = partial(_real_subject, state.signal.value, squiggle, model)
+            chemistry = squiggle.read.chemistry if squiggle else None
+            make_subject = partial(_typed_subject, self._typed, model, chemistry, self._seed)
+        elif squiggle and library:
+            make_subject = partial(_real_subject, library, squiggle, model)
         else:
             self.job_bar.say("Select a read that has signal, or type a sequence.")
             return
-        self.worker.start(partial(_compare, make_subject, dict(self.changes), self.draws.value, self._seed), self._take)
+        changes = dict(self.editor.changes)
+        self.worker.start(partial(_compare, make_subject, changes, self.draws.value, self._seed), self._take)
 
     def _take(self, result: tuple["Subject", "ComparisonFigure"]) -> None:
         is_new = self._subject is None
         self._subject, figure = result
         if is_new and self._typed:
             self.span.reset(0, len(figure.sequence))
-        self._follow_span()
+        self.span.follow()
         self._show(figure)
 
     def _show(self, figure: "ComparisonFigure | None") -> None:
         self.plots.show_figure(figure, self.stacked.value)
         self.state.read_scene.set_strips("simulated", [_strip(figure)] if figure and not self._typed else [])
         colours, names = self.state.colours.value, figure.names if figure else ()
-        keys = zip((colours.primary, colours.secondary), names, strict=False)
-        self.legend.setText(" ".join(f'<span style="color:{colour}">{name}</span>' for colour, name in keys))
-        self._show_picked()
+        self.legend.setText(colour_key(zip((colours.primary, colours.secondary), names, strict=False)))
+        self.editor.refresh()
 
     def _restyle(self) -> None:
         self._show(self.figure)
-
-    def _retype(self) -> None:
-        self.invalidate()
 
     def _leave_typed(self) -> None:
         self.sequence.value = ""
@@ -136,61 +126,11 @@ class SimulatedView(LazyView):
             self._subject = None
         self.refresh()
 
-    def _pick(self, base: int, is_double: bool) -> None:
-        self._picked = base
-        self._show_picked()
-        if is_double:
-            self._open_kmer()
-
-    def _show_picked(self) -> None:
-        figure, base, kmer = self.figure, self._picked, None
-        self.base.enabled = bool(figure) and base is not None
-        self.restore_button.setEnabled(bool(self.changes))
-        if figure and base is not None:
-            self.plots.mark(base)
-            kmer = figure.kmer_at(base)
-            with self.base.changed.blocked():
-                self.base.value = "ACGT"[figure.comparison.bases[base]]
-        self.kmer_button.setEnabled(kmer is not None)
-        self.kmer_button.setText("5-mer" if kmer is None else kmer_text(kmer))
-
-    def _open_kmer(self) -> None:
-        if self.figure and self._picked is not None and (kmer := self.figure.kmer_at(self._picked)) is not None:
-            self.state.kmer.set(kmer)
-            self.state.view.set(KmerView.title)
-
-    def _change_base(self, letter: str) -> None:
-        if self._picked is not None:
-            self.changes[self._picked] = "ACGT".index(letter)
-            self.refresh()
-
-    def _restore(self) -> None:
-        self.changes.clear()
-        self.refresh()
-
-    def _follow_span(self) -> None:
-        if not self._typed:
-            shared = self.state.span
-            self.span.limits = shared.limits
-            self.span.set(shared.start, shared.end)
-
-    def _lead_span(self) -> None:
-        if not self._typed:
-            self.state.span.set(self.span.start, self.span.end)
-
-    def _follow_cursor(self, position: float | None) -> None:
-        if not self._typed:
-            self.span.cursor.set(position)
-
-    def _lead_cursor(self, position: float | None) -> None:
-        if not self._typed:
-            self.state.span.cursor.set(position)
-
     def _command(self) -> SimulateOptions | None:
         """The command that writes a twin of every open read."""
-        if self.state.signal.value is None:
+        if (library := self.state.signal.value) is None:
             return None
-        inputs, model = open_inputs(self.state), self.state.simulator_model.value
+        inputs, model = simulator_inputs(self.state, library), self.state.simulator_model.value
         return SimulateOptions(like=inputs.pop("signal"), output=Path("twins.blow5"), model=model, **inputs)
 
     def _export(self) -> Export | None:
@@ -203,17 +143,9 @@ class SimulatedView(LazyView):
 
 
 def _strip(figure: "ComparisonFigure") -> Strip:
-    comparison, direction = figure.comparison, -1 if figure.read.is_turned else 1
-    bases = range(len(figure.sequence))[::direction]
-    return Strip(
-        STRIP_NAME,
-        comparison.difference_pa[None, ::direction].astype(np.float32),
-        edges=figure.read.read_edges,
-        colormap="magma",
-        limits=(0, float(np.ceil(STRIP_RANGE_IN_CHANCES * comparison.chance_pa)) or 1),
-        weight=STRIP_WEIGHT,
-        describe=lambda _row, column: figure.describe(bases[column]),
-    )
+    top_pa = float(np.ceil(STRIP_RANGE_IN_CHANCES * figure.comparison.chance_pa)) or 1
+    scale = ColourScale("Difference from simulation (pA)", "magma", (0, top_pa))
+    return base_strip(figure.read, scale, figure.comparison.difference_pa, figure.describe)
 
 
 def _compare(
@@ -230,7 +162,7 @@ def _typed_subject(text: str, model: Path | None, chemistry: str | None, seed: i
     return typed_subject(text, model, chemistry, seed)
 
 
-def _real_subject(library: Any, squiggle: Squiggle, model: Path | None) -> "Subject":
+def _real_subject(library: "SignalLibrary", squiggle: Squiggle, model: Path | None) -> "Subject":
     from nanoviewer.workflows.compare_read import real_subject
 
     return real_subject(library, squiggle, model)

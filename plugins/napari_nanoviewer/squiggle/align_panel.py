@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from nanoviewer.io.file_kinds import is_signal_file
 from nanoviewer.workflows.options.align import AlignOptions
+from napari_nanoviewer.files.open_inputs import signal_inputs
 from napari_nanoviewer.state import State
 from napari_nanoviewer.widgets.job_panel import JobPanel
 
@@ -13,23 +13,21 @@ if TYPE_CHECKING:
 
 class AlignPanel(JobPanel[AlignOptions]):
     title = "Align"
+    workflow = "nanoviewer.workflows.align:align"
 
     def __init__(self, state: State) -> None:
         shown = ("signal", "basecalls", "reference", "output", "chemistry")
-        super().__init__(state, AlignOptions, "nanoviewer.workflows.align:align", "Align signal", shown)
-        self.finished.connect(self._report)
+        super().__init__(state, AlignOptions, "Align signal", shown)
         state.signal.changed.connect(self._take_library)
 
     def _take_library(self) -> None:
         if (library := self.state.signal.value) is None:
             return
-        # A folder is named as it was dropped, not by its thousands of files.
-        signal = [path for path in self.state.inputs.value if path.is_dir() or is_signal_file(path)]
         self.form.set(
-            signal=signal or [file.path for file in library.signal.files],
+            signal=signal_inputs(self.state),
             basecalls=library.index.basecall_paths,
             reference=library.reference.path if library.reference else None,
         )
 
-    def _report(self, options: AlignOptions, result: "AlignResult") -> None:
-        self.job_bar.say("\n".join([f"Wrote {options.output.name}. {result.summary}", *result.notes]))
+    def finish(self, options: AlignOptions, result: "AlignResult") -> str:
+        return "\n".join([f"Wrote {options.output.name}. {result.summary}", *result.notes])

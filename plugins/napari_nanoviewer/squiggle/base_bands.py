@@ -29,6 +29,9 @@ class BaseBands(pg.GraphicsObject):
         self.edges, self.letters = edges, letters
         self.update()
 
+    def clear(self) -> None:
+        self.set_bases(np.zeros(0), "")
+
     def boundingRect(self) -> QRectF:
         return self.viewRect() or QRectF()
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from qtpy.QtCore import Qt
-from qtpy.QtWidgets import QComboBox, QLineEdit, QMenu, QPushButton
+from qtpy.QtWidgets import QComboBox, QLineEdit
 
 from napari_nanoviewer.widgets.controls import as_html
 
@@ -30,13 +30,3 @@ def text_box(placeholder: str, tooltip: str, on_enter: Callable[[], object]) -> 
     box.setMinimumWidth(_TEXT_BOX_PX)
     box.returnPressed.connect(on_enter)
     return box
-
-
-def menu_button(text: str, tooltip: str, actions: Mapping[str, Callable[[], object]]) -> QPushButton:
-    made = QPushButton(text)
-    made.setToolTip(as_html(tooltip))
-    menu = QMenu(made)
-    for label, action in actions.items():
-        menu.addAction(label).triggered.connect(lambda _checked=False, action=action: action())
-    made.setMenu(menu)
-    return made

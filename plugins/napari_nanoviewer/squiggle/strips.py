@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from nanoviewer.figures.signal_colours import SCALES
+from nanoviewer.figures.signal_colours import SCALES, ColourScale
 from nanoviewer.figures.squiggle import SquiggleFigure
 from nanoviewer.signal.pileup import Measure, PileupRow, SignalPileup, Stack, StrandPileup
 from napari_nanoviewer.scene import Strip
@@ -22,21 +22,22 @@ def read_strips(figure: SquiggleFigure) -> list[Strip]:
     if values.expected is not None:
         images["residual"] = values.residuals_pa / values.scaling.scale
 
-    def describe(_row: int, column: int) -> str:
-        return figure.describe_base(figure.base_count - 1 - column if figure.is_turned else column)
+    return [base_strip(figure, SCALES[measure], image, figure.describe_base) for measure, image in images.items()]
 
-    return [
-        Strip(
-            SCALES[measure].label,
-            image[None, :: -1 if figure.is_turned else 1].astype(np.float32),
-            edges=figure.read_edges,
-            colormap=SCALES[measure].colormap,
-            limits=SCALES[measure].limits_for(image),
-            weight=_BASE_STRIP_WEIGHT,
-            describe=describe,
-        )
-        for measure, image in images.items()
-    ]
+
+def base_strip(figure: SquiggleFigure, scale: ColourScale, values: np.ndarray, describe: Callable[[int], str]) -> Strip:
+    """One value for each base. `values` and `describe` count the bases in pore order."""
+    direction = -1 if figure.is_turned else 1
+    bases = range(figure.base_count)[::direction]
+    return Strip(
+        scale.label,
+        values[None, ::direction].astype(np.float32),
+        edges=figure.read_edges,
+        colormap=scale.colormap,
+        limits=scale.limits_for(values),
+        weight=_BASE_STRIP_WEIGHT,
+        describe=lambda _row, column: describe(bases[column]),
+    )
 
 
 def pileup_strips(pileup: SignalPileup, measure: Measure, open_read: Callable[[PileupRow], object]) -> list[Strip]:
@@ -72,8 +73,7 @@ def pileup_strips(pileup: SignalPileup, measure: Measure, open_read: Callable[[P
 
 
 def describe_position(pileup: SignalPileup, strand: StrandPileup, column: int) -> str:
-    region = pileup.region
-    parts = [f"{region.contig}:{region.start + column:,} ({strand.strand}) {strand.letters[column]}"]
+    parts = [_place(pileup, strand, column)]
     for stack in strand.stacks:
         median = f", median level {stack.median_level[column]:.2f}" if stack.depth[column] else ""
         parts.append(f"{stack.sample}: {stack.depth[column]:,} reads{median}")
@@ -86,5 +86,9 @@ def _describe_cell(pileup: SignalPileup, strand: StrandPileup, stack: Stack, row
     read = stack.rows[row]
     level, dwell = read.values["level"][column], read.values["dwell"][column]
     measured = f"level {level:.2f}, {read.scaling.to_current(level):.1f} pA, dwell {dwell:.0f}"
-    place = f"{pileup.region.contig}:{pileup.region.start + column:,} ({strand.strand}) {strand.letters[column]}"
-    return f"{place}  |  {stack.sample}: {read.read_id}, {measured if dwell > 0 else 'no samples'}  |  click to open"
+    value = f"{stack.sample}: {read.read_id}, {measured if dwell > 0 else 'no samples'}"
+    return f"{_place(pileup, strand, column)}  |  {value}  |  click to open"
+
+
+def _place(pileup: SignalPileup, strand: StrandPileup, column: int) -> str:
+    return f"{pileup.region.contig}:{pileup.region.start + column:,} ({strand.strand}) {strand.letters[column]}"

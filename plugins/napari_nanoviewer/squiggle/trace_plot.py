@@ -1,17 +1,17 @@
-"""One read's trace over its bases, and the overview strip that says where the view is."""
+"""One read's trace over its bases, in step with the other views of that read."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import pyqtgraph as pg
-from qtpy.QtCore import QPointF, Qt, Signal
+from qtpy.QtCore import QPointF
 
 from nanoviewer.figures.squiggle import SquiggleFigure, View
 from napari_nanoviewer.squiggle.base_bands import BaseBands
 from napari_nanoviewer.state import State
 from napari_nanoviewer.widgets.plots import GUTTER_PX, Plot
 
-_OVERVIEW_PX, _AXIS_PX = 24, 18
+_AXIS_PX = 18
 # The y axis always spans this many levels on each side, so that it holds still while panning.
 _STEADY_LEVELS = 2.8
 _MODIFICATION_HEIGHT = 0.16
@@ -42,14 +42,12 @@ class _ReadAxis(pg.AxisItem):
 
 
 class TracePlot(Plot):
-    """Only what is in view is drawn. `moved` says that the user panned or zoomed, and `hovered` passes an x."""
-
-    moved = Signal()
-    hovered = Signal(float)
+    """Only what is in view is drawn. x counts samples or aligned bases, and is converted to and from the span."""
 
     def __init__(self, state: State) -> None:
         self.figure: SquiggleFigure | None = None
         self.view = View()
+        self._is_leading = False
         super().__init__(state, self.view.y_label, axisItems={"bottom": _ReadAxis(self)})
         self.getAxis("left").setWidth(GUTTER_PX)
         self.getAxis("bottom").setHeight(_AXIS_PX)
@@ -60,20 +58,17 @@ class TracePlot(Plot):
         self.trace = self.curve("text", skipFiniteCheck=True)
         self.expected = self.curve("secondary", connect="pairs")
         self.modifications = self.curve("extra", connect="pairs")
-        self.dots = pg.ScatterPlotItem(size=4, pen=None, brush=state.colours.value.primary)
-        self.cursor_line = self.coloured(pg.InfiniteLine(), "faint")
-        self.marked = pg.LinearRegionItem(brush=pg.mkBrush(None), movable=False)
-        for line in self.marked.lines:
-            self.coloured(line, "primary", dashed=True)
-        for item in (self.dots, self.cursor_line, self.marked):
-            self.addItem(item, ignoreBounds=True)
-        self.cursor_line.hide()
-        self.marked.hide()
+        self._samples = self.dots("primary", size=4)
+        self._cursor = self.line("faint")
+        self._cursor.hide()
+        self.marked = self.stretch("primary", dashed=True, movable=False)
         box = self.getViewBox()
         box.sigXRangeChanged.connect(self.redraw)
         box.sigResized.connect(self.redraw)
-        box.sigRangeChangedManually.connect(self.moved)
+        box.sigRangeChangedManually.connect(self._lead_span)
         self.scene().sigMouseMoved.connect(self._hover)
+        state.span.changed.connect(self.follow_span)
+        state.span.cursor.changed.connect(self._follow_cursor)
 
     @property
     def x_range(self) -> tuple[float, float]:
@@ -95,6 +90,17 @@ class TracePlot(Plot):
     def go_to(self, start: float, end: float) -> None:
         self.setXRange(min(start, end), max(start, end), padding=0)
 
+    def move_to(self, start: float, end: float) -> None:
+        """Go there, and take the other views along."""
+        self.go_to(start, end)
+        self._lead_span()
+
+    def follow_span(self) -> None:
+        figure, span, view = self.figure, self.state.span, self.view
+        if figure and figure.values and not self._is_leading:
+            ends = (span.start, span.end)
+            self.go_to(*(figure.limits(view) if ends == span.limits else figure.from_read(np.array(ends), view)))
+
     def mark(self, start: float, end: float) -> None:
         self.marked.setRegion((start, end))
         self.marked.show()
@@ -102,11 +108,11 @@ class TracePlot(Plot):
     def redraw(self) -> None:
         figure, nothing = self.figure, np.zeros(0)
         if not figure:
-            for item in (self.trace, self.expected, self.modifications, self.dots):
+            for item in (self.trace, self.expected, self.modifications, self._samples):
                 item.setData(nothing, nothing)
-            self.bands.set_bases(nothing, "")
+            self.bands.clear()
             return
-        pixels = max(int(self.getViewBox().width()), 100)
+        pixels = self.data_width_px
         frame = figure.frame(*self.x_range, pixels, self.view)
         steady = np.array([-_STEADY_LEVELS, _STEADY_LEVELS])
         low, high = steady if self.view.normalised else figure.scaling.to_current(steady)
@@ -115,8 +121,8 @@ class TracePlot(Plot):
         self.getViewBox().updateMatrix()  # Left to the next paint, this would cause a second one.
         self.trace.setData(frame.x, frame.y)
         dotted = slice(None if len(frame.x) * _DOT_PIXELS <= pixels else 0)
-        if dotted.stop is None or len(self.dots.data):
-            self.dots.setData(frame.x[dotted], frame.y[dotted])
+        if dotted.stop is None or len(self._samples.data):
+            self._samples.setData(frame.x[dotted], frame.y[dotted])
         self.bands.set_bases(frame.edges, frame.letters)
         known = np.flatnonzero(np.isfinite(frame.expected))
         sides = np.column_stack([frame.edges[known], frame.edges[known + 1]])
@@ -124,56 +130,26 @@ class TracePlot(Plot):
         heights = np.outer(frame.modified_probability, [0, _MODIFICATION_HEIGHT * (high - low)])
         self.modifications.setData(np.repeat(frame.modified_x, 2), low + heights.ravel())
 
+    def _lead_span(self) -> None:
+        if self.figure and self.figure.values:
+            self._is_leading = True
+            try:
+                self.state.span.set(*sorted(self.figure.to_read(np.array(self.x_range), self.view)))
+            finally:
+                self._is_leading = False
+
     def _hover(self, point: QPointF) -> None:
-        self.hovered.emit(self.getViewBox().mapSceneToView(point).x())
+        if figure := self.figure:
+            x = self.point_at(point).x()
+            if figure.values:
+                self.state.span.cursor.set(float(figure.to_read(np.array(x), self.view)))
+            self._cursor.setPos(x)
+            self._cursor.show()
+            self.state.readout.set(figure.describe(x, self.view))
 
-
-class OverviewStrip(Plot):
-    """The whole read. Drag its window, or click, to move the trace."""
-
-    def __init__(self, plot: TracePlot) -> None:
-        super().__init__(plot.state)
-        self._plot = plot
-        self.setFixedHeight(_OVERVIEW_PX)
-        self.hideAxis("bottom")
-        self.hideAxis("left")
-        self.plotItem.layout.setContentsMargins(GUTTER_PX, 0, 0, 0)
-        self.setMouseEnabled(x=False, y=False)
-        self._trace = self.curve("faint")
-        self.shown = pg.LinearRegionItem(brush=(86, 180, 233, 70), hoverBrush=(86, 180, 233, 110))
-        for line in self.shown.lines:
-            self.coloured(line, "primary")
-        self.addItem(self.shown, ignoreBounds=True)
-        self.shown.sigRegionChanged.connect(self._lead)
-        self.scene().sigMouseClicked.connect(self._jump)
-        plot.getViewBox().sigXRangeChanged.connect(self._follow)
-
-    def refresh(self) -> None:
-        """Take up the plot's read."""
-        figure, view = self._plot.figure, self._plot.view
-        self.shown.setVisible(bool(figure))
-        if not figure:
-            self._trace.setData([], [])
-            return
-        limits = figure.limits(view)
-        frame = figure.frame(*limits, max(self.width(), 600), view)
-        self._trace.setData(frame.x, frame.y)
-        self.invertX(figure.is_turned)
-        self.setRange(xRange=limits, yRange=figure.y_limits(view), padding=0)
-        self._follow()
-
-    def _follow(self) -> None:
-        with pg.SignalBlock(self.shown.sigRegionChanged, self._lead):
-            self.shown.setRegion(self._plot.x_range)
-
-    def _lead(self) -> None:
-        self._move(*self.shown.getRegion())
-
-    def _jump(self, event: pg.GraphicsScene) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            middle, (start, end) = self.getViewBox().mapSceneToView(event.scenePos()).x(), self._plot.x_range
-            self._move(middle - (end - start) / 2, middle + (end - start) / 2)
-
-    def _move(self, start: float, end: float) -> None:
-        self._plot.go_to(start, end)
-        self._plot.moved.emit()
+    def _follow_cursor(self, place: float | None) -> None:
+        if place is not None and self.figure and self.figure.values:
+            self._cursor.setPos(float(self.figure.from_read(np.array(place), self.view)))
+            self._cursor.show()
+        else:
+            self._cursor.hide()

@@ -16,7 +16,7 @@ def ask(parent: QWidget, question: str, answers: Sequence[str]) -> str | None:
     return buttons.get(box.clickedButton())
 
 
-def ask_where_to_save(parent: QWidget, caption: str, suggested: Path | str, file_types: str = "") -> Path | None:
+def ask_where_to_save(parent: QWidget, caption: str, suggested: Path | str, file_types: str) -> Path | None:
     """A name typed with no extension gets that of `suggested`."""
     dialog = QFileDialog(parent, caption, str(suggested), file_types)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)

@@ -1,9 +1,9 @@
 """A workflow as a panel: its form, a button that runs it, its progress, and the command that does the same."""
 
 from collections.abc import Callable, Collection, Sequence
-from typing import Any, Generic
+from typing import Any, ClassVar, Generic
 
-from qtpy.QtCore import QTimer, Signal
+from qtpy.QtCore import QTimer
 from qtpy.QtWidgets import QFrame, QScrollArea, QWidget
 
 from nanoviewer.errors import NanoviewerError, describe
@@ -18,25 +18,21 @@ from napari_nanoviewer.widgets.job_bar import JobBar
 
 
 class JobPanel(QWidget, Generic[SomeOptions]):
-    """`workflow` takes the options and returns a job. Named as "module:function", it runs in a child process.
+    """`workflow` names the job as "module:function", and it runs in a child process."""
 
-    `finished` passes the options and the job's result.
-    """
-
-    finished = Signal(object, object)
+    title: ClassVar[str]
+    workflow: ClassVar[str]
 
     def __init__(
         self,
         state: State,
         options_class: type[SomeOptions],
-        workflow: str | Callable[[SomeOptions], Job[Any]],
         verb: str,
-        shown: Sequence[str] = (),
+        shown: Sequence[str],
         omitted: Collection[str] = (),
     ) -> None:
         super().__init__()
         self.state = state
-        self._workflow = workflow
         self.form = OptionsForm(options_class, shown, omitted)
         self.job_bar = JobBar(state)
         self.worker = self.job_bar.worker
@@ -66,11 +62,14 @@ class JobPanel(QWidget, Generic[SomeOptions]):
     def start(self, **given: Any) -> None:
         """Run the job as the form has it, but for the options given."""
         if (options := self.checked_options(**given)) and self.may_replace_outputs(options):
-            self.worker.start(self.job_maker(options), lambda result: self._finish(options, result))
+            self.worker.start(self.job_maker(options), lambda result: self.job_bar.say(self.finish(options, result)))
 
     def job_maker(self, options: SomeOptions) -> Callable[[], Job[Any]]:
-        workflow = self._workflow
-        return lambda: in_child_process(workflow, options) if isinstance(workflow, str) else workflow(options)
+        return lambda: in_child_process(self.workflow, options)
+
+    def finish(self, options: SomeOptions, result: Any) -> str:
+        """Take up the job's result, and give the message to show."""
+        raise NotImplementedError
 
     def may_replace_outputs(self, options: SomeOptions) -> bool:
         present = [str(path) for path in options.paths("output") if path.is_file()]
@@ -83,13 +82,8 @@ class JobPanel(QWidget, Generic[SomeOptions]):
     def checked_options(self, **given: Any) -> SomeOptions | None:
         try:
             options = self.options(**given)
-            check_outputs(options.paths("output"), [*options.paths("input"), *self.state.inputs.value])
+            check_outputs(options.paths("output"), [*options.paths("input"), *self.state.open_files])
             return options
         except (NanoviewerError, OSError) as error:
             self.job_bar.show_error(describe(error))
             return None
-
-    def _finish(self, options: SomeOptions, result: Any) -> None:
-        written = ", ".join(path.name for path in options.paths("output"))
-        self.job_bar.say(f"Wrote {written}." if written else "Done.")
-        self.finished.emit(options, result)

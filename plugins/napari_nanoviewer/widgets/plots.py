@@ -1,6 +1,6 @@
 """pyqtgraph plots that follow the theme, and tracks that line up with the canvas."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import pyqtgraph as pg
@@ -15,12 +15,12 @@ GUTTER_PX = 52
 
 
 class Plot(pg.PlotWidget):
-    """Its background and axes follow the theme. So do the curves made by `curve`."""
+    """Its background and axes follow the theme. So do the items that it makes, each in one of the theme's `Colours`."""
 
     def __init__(self, state: State, left: str = "", bottom: str = "", **settings: Any) -> None:
         super().__init__(enableMenu=False, **settings)
         self.state = state
-        self._pens: list[tuple[Any, str, dict[str, Any]]] = []
+        self._painters: list[Callable[[Colours], object]] = []
         self.hideButtons()
         self.setMinimumHeight(60)
         self.plotItem.layout.setContentsMargins(2, 7, 6, 3)
@@ -31,23 +31,55 @@ class Plot(pg.PlotWidget):
         self._restyle(state.colours.value)
         state.colours.changed.connect(self._restyle)
 
-    def curve(self, role: str, name: str | None = None, dashed: bool = False, **settings: Any) -> pg.PlotCurveItem:
-        """An empty curve in one of the theme's `Colours`."""
+    def curve(self, role: str, name: str | None = None, **settings: Any) -> pg.PlotCurveItem:
         item = pg.PlotCurveItem(name=name, **settings)
-        self.addItem(self.coloured(item, role, dashed))
+        self.addItem(self.outlined(item, role))
         return item
 
-    def coloured(self, item: Any, role: str, dashed: bool = False) -> Any:
-        """Keep an item's pen in one of the theme's `Colours`."""
-        pen = {"style": Qt.PenStyle.DashLine} if dashed else {}
-        self._pens.append((item, role, pen))
-        item.setPen(pg.mkPen(getattr(self.state.colours.value, role), **pen))
+    def dots(self, role: str, **settings: Any) -> pg.ScatterPlotItem:
+        item = pg.ScatterPlotItem(pen=None, **settings)
+        self._paint(lambda colours: item.setBrush(getattr(colours, role)))
+        self.addItem(item, ignoreBounds=True)
         return item
+
+    def line(self, role: str, dashed: bool = False, angle: int = 90) -> pg.InfiniteLine:
+        item = pg.InfiniteLine(angle=angle)
+        self.addItem(self.outlined(item, role, dashed), ignoreBounds=True)
+        return item
+
+    def stretch(self, role: str, dashed: bool = False, brush: Any = None, **settings: Any) -> pg.LinearRegionItem:
+        """Two upright lines and the room between them, hidden at first."""
+        item = pg.LinearRegionItem(brush=pg.mkBrush(brush), **settings)
+        for line in item.lines:
+            self.outlined(line, role, dashed)
+        self.addItem(item, ignoreBounds=True)
+        item.hide()
+        return item
+
+    def outlined(self, item: Any, role: str, dashed: bool = False) -> Any:
+        style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+        self._paint(lambda colours: item.setPen(pg.mkPen(getattr(colours, role), style=style)))
+        return item
+
+    def set_caption(self, text: str | None) -> None:
+        self.setTitle(text, color=self.state.colours.value.text, size="9pt")
+
+    def point_at(self, scene_point: QPointF) -> pg.Point:
+        """The values under a mouse event's place."""
+        return pg.Point(self.getViewBox().mapSceneToView(scene_point))
+
+    @property
+    def data_width_px(self) -> int:
+        return max(int(self.getViewBox().width()), 100)  # Before the first layout it has next to none.
 
     def add_legend(self, offset: tuple[int, int] = (-4, 1), columns: int = 1) -> pg.LegendItem:
         legend = self.addLegend(offset=offset, colCount=columns, verSpacing=-8)
         self._restyle(self.state.colours.value)
         return legend
+
+    def _paint(self, painter: Callable[[Colours], object]) -> None:
+        self._painters.append(painter)
+        painter(self.state.colours.value)
 
     def _restyle(self, colours: Colours) -> None:
         self.setBackground(colours.background)
@@ -60,8 +92,10 @@ class Plot(pg.PlotWidget):
             legend.setLabelTextColor(colours.text)
             for _, label in legend.items:
                 label.setText(label.text)
-        for item, role, pen in self._pens:
-            item.setPen(pg.mkPen(getattr(colours, role), **pen))
+        if (caption := self.plotItem.titleLabel).isVisible():
+            self.set_caption(caption.text)
+        for painter in self._painters:
+            painter(colours)
 
 
 class PositionAxis(pg.AxisItem):
@@ -74,14 +108,13 @@ class PositionAxis(pg.AxisItem):
 class Track(Plot):
     """A plot whose x axis is a `Span`: it pans, zooms and shows the cursor with every other view of it."""
 
-    def __init__(self, state: State, span: Span, left: str = "", **settings: Any) -> None:
-        super().__init__(state, left, axisItems={"bottom": PositionAxis("bottom")}, **settings)
+    def __init__(self, state: State, span: Span, left: str) -> None:
+        super().__init__(state, left, axisItems={"bottom": PositionAxis("bottom")})
         self.span = span
         self.getAxis("left").setWidth(GUTTER_PX)
         self.plotItem.layout.setContentsMargins(0, 6, 0, 0)
         self.setMouseEnabled(x=True, y=False)
-        self._cursor = self.coloured(pg.InfiniteLine(), "faint")
-        self.addItem(self._cursor, ignoreBounds=True)
+        self._cursor = self.line("faint")
         self._follow_span()
         self._follow_cursor(None)
         span.changed.connect(self._follow_span)
@@ -102,4 +135,4 @@ class Track(Plot):
             self._cursor.setPos(position)
 
     def _lead_cursor(self, point: QPointF) -> None:
-        self.span.cursor.set(self.getViewBox().mapSceneToView(point).x())
+        self.span.cursor.set(self.point_at(point).x())

@@ -1,6 +1,6 @@
 """The panel that trains any model, with live curves, Cancel and Resume."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import pyqtgraph as pg
@@ -8,7 +8,7 @@ from qtpy.QtWidgets import QLabel
 
 from nanoviewer.jobs import Job, Progress
 from napari_nanoviewer.state import State
-from napari_nanoviewer.widgets.controls import as_html, button
+from napari_nanoviewer.widgets.controls import as_html, button, colour_key
 from napari_nanoviewer.widgets.form import SomeOptions
 from napari_nanoviewer.widgets.job_panel import JobPanel
 from napari_nanoviewer.widgets.plots import Plot
@@ -19,15 +19,8 @@ CURVE_ROLES = ("primary", "secondary", "good", "extra", "bad")
 class TrainingPanel(JobPanel[SomeOptions]):
     """The options need a `resume` flag. Each of `Progress.metrics` is drawn against `Progress.done`."""
 
-    def __init__(
-        self,
-        state: State,
-        options_class: type[SomeOptions],
-        workflow: str | Callable[[SomeOptions], Job[Any]],
-        shown: Sequence[str] = (),
-        omitted: Collection[str] = (),
-    ) -> None:
-        super().__init__(state, options_class, workflow, "Train", shown, {*omitted, "resume"})
+    def __init__(self, state: State, options_class: type[SomeOptions], shown: Sequence[str]) -> None:
+        super().__init__(state, options_class, "Train", shown, omitted=["resume"])
         self.resume_button = button(
             "Resume", "Go on from the last checkpoint of this output", lambda: self.start(resume=True)
         )
@@ -68,12 +61,10 @@ class TrainingPanel(JobPanel[SomeOptions]):
             points = self.history.setdefault(name, {})
             points[progress.done] = value
             self._curves[name].setData(list(points), list(points.values()))
-        keys = (
-            f'<font color="{curve.opts["pen"].color().name()}">{as_html(f"{name} {curve.yData[-1]:.3g}")}</font>'
-            for name, curve in self._curves.items()
-            if len(curve.yData)
+        drawn = ((name, curve) for name, curve in self._curves.items() if len(curve.yData))
+        self._legend.setText(
+            colour_key((curve.opts["pen"].color().name(), f"{name} {curve.yData[-1]:.3g}") for name, curve in drawn)
         )
-        self._legend.setText(" · ".join(keys))
 
 
 def _resumes(options: Any) -> bool:
