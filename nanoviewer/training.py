@@ -28,17 +28,14 @@ Losses = Callable[[np.random.Generator], Mapping[str, torch.Tensor]]
 
 @dataclass(frozen=True)
 class Schedule:
-    """With `anneal`, the rate warms up and then falls to zero along a cosine; without, it is constant."""
+    """The rate warms up, and then falls to zero along a cosine."""
 
     steps: int
     learning_rate: float
-    anneal: bool = True
     weight_decay: float = 0.0
     seed: int = 0
 
     def rate_at(self, step: int) -> float:
-        if not self.anneal:
-            return self.learning_rate
         warm_up = min(1.0, (step + 1) / (WARM_UP_SHARE * self.steps))
         return self.learning_rate * warm_up * (1 + math.cos(math.pi * step / self.steps)) / 2
 
@@ -50,10 +47,7 @@ class Checkpoint:
     path: Path
     task: Mapping[str, Any]
     resume: bool = False
-
-    @classmethod
-    def beside(cls, output: Path, task: Mapping[str, Any], resume: bool) -> "Checkpoint":
-        return cls(checkpoint_path(output), task, resume)
+    upgrade: Callable[[ModelFile], ModelFile] = lambda saved: saved  # For one that an earlier release saved.
 
 
 def checkpoint_path(output: Path) -> Path:
@@ -142,7 +136,7 @@ def _restore(checkpoint: Checkpoint, network: torch.nn.Module, optimiser: torch.
     """The number of steps already made. A run that stopped before its first checkpoint starts again."""
     if not checkpoint.path.exists():
         return 0
-    saved = read_model(checkpoint.path, "checkpoint")
+    saved = checkpoint.upgrade(read_model(checkpoint.path, "checkpoint"))
     if saved.settings["task"] != repr(checkpoint.task):
         raise DataError(f"{checkpoint.path}: was made with other inputs or settings; restore them, or do not resume")
     weights = {}

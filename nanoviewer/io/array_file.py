@@ -1,7 +1,8 @@
 """Working files of a few 1-D arrays: their lengths, then their bytes. The reader knows their types."""
 
 import mmap
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -14,10 +15,22 @@ ALIGNMENT = 8
 
 
 def write_arrays(path: Path, arrays: Sequence[np.ndarray]) -> None:
+    with array_writer(path, [array.size for array in arrays]) as write:
+        for array in arrays:
+            write(array)
+
+
+@contextmanager
+def array_writer(path: Path, lengths: Sequence[int]) -> Iterator[Callable[[np.ndarray], None]]:
+    """Gives a function that writes the next array. One of 8-byte values may come in parts."""
     with atomic_output(path) as partial, partial.open("wb") as file:
-        for array in (np.array([array.size for array in arrays], np.int64), *arrays):
+
+        def write(array: np.ndarray) -> None:
             file.write(np.ascontiguousarray(array).ravel().data)
             file.write(bytes(-array.nbytes % ALIGNMENT))
+
+        write(np.array(lengths, np.int64))
+        yield write
 
 
 def map_arrays(path: Path, types: Sequence[DTypeLike]) -> list[np.ndarray]:

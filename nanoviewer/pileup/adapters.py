@@ -3,9 +3,8 @@
 import numpy as np
 from numba import njit
 
-from nanoviewer.io.sequences import ADAPTERS, reverse_complement
+from nanoviewer.io.sequences import ADAPTERS, CODE_OF_BASE, NOT_A_BASE, reverse_complement
 from nanoviewer.pileup.kernels import tight_loop
-from nanoviewer.pileup.minimizers import CODE_OF_BASE, NOT_A_BASE
 
 END_BASES = 120  # Ends are searched in full; the rest of a read only around exact seeds.
 SEED_BASES = 9

@@ -13,9 +13,9 @@ import numpy as np
 from numba import njit
 
 from nanoviewer.errors import DataError
-from nanoviewer.io.array_file import map_arrays, write_arrays
+from nanoviewer.io.array_file import array_writer, map_arrays, write_arrays
 from nanoviewer.io.read_store import ReadBatch, ReadStore
-from nanoviewer.jobs import Job, OrderedMap, map_in_order, map_with_progress
+from nanoviewer.jobs import Job, OrderedMap, Progress, map_in_order, map_with_progress
 from nanoviewer.pileup.evidence import PileupSettings
 from nanoviewer.pileup.index import (
     KEY_BITS,
@@ -29,6 +29,7 @@ from nanoviewer.pileup.index import (
 )
 from nanoviewer.pileup.kernels import tight_loop
 from nanoviewer.pileup.minimizers import Minimizers, find_minimizers
+from nanoviewer.pileup.packed import PackedReads, pack_reads, word_offsets
 from nanoviewer.pileup.ranking import Ranking, fingerprint_reads, rank_reads
 
 # Batches depend on the input alone, so that the output is the same for any threads, memory or cluster.
@@ -67,6 +68,12 @@ class DiskIndex:
         (fingerprints,) = map_arrays(self.folder / "fingerprints", [np.uint64])
         return rank_reads(fingerprints, self.store.lengths)
 
+    @cached_property
+    def packed(self) -> PackedReads:
+        (words,) = map_arrays(self.folder / "packed", [np.uint64])
+        reads, lengths = self.ranking.read_of_rank, self.store.lengths
+        return PackedReads(words, word_offsets(lengths)[reads], lengths[reads])
+
     def build(self, execute: OrderedMap) -> Job[None]:
         if self.store.offsets[-1] >= MAX_INDEXED_BASES:
             raise DataError(f"the reads hold more than the limit of {MAX_INDEXED_BASES // 10**9} Gbp")
@@ -74,6 +81,8 @@ class DiskIndex:
         if not (self.folder / "fingerprints").exists():
             parts = yield from map_with_progress("Ranking reads", execute, self._fingerprint, self.batches)
             write_arrays(self.folder / "fingerprints", [np.concatenate([np.empty(0, np.uint64), *parts])])
+        if not (self.folder / "packed").exists():
+            yield from self._write_packed()
         if shards := [shard for shard in self.shards if not self._shard_path(shard).exists()]:
             batches = [batch for batch in self.batches if not self._run_path(batch).exists()]
             yield from map_with_progress("Finding minimizers", execute, self._write_run, batches)
@@ -142,6 +151,12 @@ class DiskIndex:
 
     def _fingerprint(self, batch: Batch) -> np.ndarray:
         return fingerprint_reads(*self.store.bases(*batch))
+
+    def _write_packed(self) -> Job[None]:
+        with array_writer(self.folder / "packed", [word_offsets(self.store.lengths)[-1]]) as write:
+            for done, batch in enumerate(self.batches):
+                yield Progress("Packing reads", done, len(self.batches), "batches")
+                write(pack_reads(*self.store.bases(*batch)))
 
     def _write_run(self, batch: Batch) -> None:
         read_starts = self.ranking.offsets[self.ranking.rank_of_read[slice(*batch)]]

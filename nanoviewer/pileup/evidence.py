@@ -17,14 +17,17 @@ from nanoviewer.pileup.features import (
     Columns,
     describe_bins,
     describe_repeats,
+    describe_votes,
     has_quality,
 )
 from nanoviewer.pileup.index import Index, look_up
 from nanoviewer.pileup.kernels import int64
 from nanoviewer.pileup.minimizers import Minimizers, find_minimizers
-from nanoviewer.pileup.ranking import Ranking
+from nanoviewer.pileup.packed import PackedReads
 from nanoviewer.pileup.segments import base_edges, count_segments, split_columns
 from nanoviewer.pileup.support import DEPTH, sum_support
+from nanoviewer.pileup.votes import count_votes
+from nanoviewer.pileup.witnesses import choose_witnesses
 
 
 @dataclass(frozen=True)
@@ -54,18 +57,18 @@ class Evidence(NamedTuple):
 
 
 def gather_evidence(
-    batch: ReadBatch, ranks: np.ndarray, index: Index, ranking: Ranking, settings: PileupSettings, survey: np.ndarray
+    batch: ReadBatch, ranks: np.ndarray, index: Index, packed: PackedReads, settings: PileupSettings, survey: np.ndarray
 ) -> Evidence:
     """`ranks` are those of the batch's own reads, and `survey` describes the whole run."""
     minimizers = find_minimizers(batch.bases, batch.offsets, settings.kmer, settings.window)
-    evidence = _gather(batch, ranks, minimizers, index, ranking.offsets, settings.kmer)
+    evidence = _gather(batch, ranks, minimizers, index, packed, settings.kmer)
     evidence.features[:, RUN_BARE:] = survey
     return evidence
 
 
 @njit(cache=True, nogil=True)
 def _gather(
-    batch: ReadBatch, ranks: np.ndarray, minimizers: Minimizers, index: Index, rank_offsets: np.ndarray, kmer: int
+    batch: ReadBatch, ranks: np.ndarray, minimizers: Minimizers, index: Index, packed: PackedReads, kmer: int
 ) -> Evidence:
     reads, lengths, column_counts = len(ranks), np.diff(batch.offsets), np.diff(minimizers.offsets)
     bin_offsets = np.zeros(reads + 1, np.int64)
@@ -87,12 +90,14 @@ def _gather(
         firsts = split_columns(len(places), length, SEGMENT_COLUMNS, BINS_PER_SEGMENT)
         edges = base_edges(firsts, places, length)
         matches = look_up(index, minimizers.keys[own_columns])
-        chains = chain_read(places, matches, index.entries, rank, len(rank_offsets) - 1, length, kmer)
-        support = sum_support(chains, places, _bin_of_column(firsts), edges, rank, rank_offsets, kmer)
+        chains = chain_read(places, matches, index.entries, rank, len(packed.lengths), length, kmer)
+        support = sum_support(chains, places, _bin_of_column(firsts), edges, rank, packed.lengths, kmer)
         found = find_adapters(batch.bases[own_bases])
         columns, codes = Columns(places, firsts, edges, kmer), batch.qualities[own_bases]
         _copy(describe_bins(columns, support, codes, found, features[own_bins]), supported[own_columns])
         describe_repeats(firsts, matches, index.copies, chains.twins, features[own_bins])
+        votes = count_votes(choose_witnesses(chains, places, rank, packed.lengths, kmer), packed, rank)
+        describe_votes(edges, votes, codes, features[own_bins])
         _copy(edges[:-1], starts[own_bins])
         _copy(edges[1:], ends[own_bins])
         _copy(support.tracks[:, DEPTH], depth[own_bins])

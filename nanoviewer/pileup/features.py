@@ -7,7 +7,9 @@ from numba import njit
 
 from nanoviewer.io.quality import ERROR_OF_CODE, PHRED_OFFSET
 from nanoviewer.pileup import support as track
+from nanoviewer.pileup import votes as vote
 from nanoviewer.pileup.adapters import CERTAIN_AT_END, END, START, STRENGTH
+from nanoviewer.pileup.banded import WINDOW_BASES
 from nanoviewer.pileup.index import MAX_COPIES, Matches
 from nanoviewer.pileup.kernels import int64, tight_loop
 
@@ -19,6 +21,7 @@ ERROR_SCALE = 2**16
 PACKED_QUALITY = (np.nan_to_num(ERROR_OF_CODE) * ERROR_SCALE).astype(np.int64) << 24 | np.clip(
     np.arange(256) - PHRED_OFFSET, 0, MAX_PHRED
 )
+ERROR_OR_ZERO = np.nan_to_num(ERROR_OF_CODE).astype(np.float32)
 SMALL_LOGS = np.log1p(np.arange(256, dtype=np.float32)) / 2
 
 # Columns of the feature table. Counts are logarithms; everything is scaled to about 0 to 1.
@@ -28,8 +31,11 @@ HELD, HOLDER_SHARE, TYPICAL_HOLDERS, REPEATED, TANDEM = range(MEAN_PHRED + 1, ME
 # Three columns for each of three standards of support: the bases that no supported k-mer covers, the breaks
 # between supported k-mers, and the errors that the qualities expect in the uncovered bases.
 COVER = TANDEM + 1
+WITNESSED, WITNESSES, LEAST_EDITS, MEAN_EDITS = range(COVER + 9, COVER + 13)
+# The votes against the bases, then those for a gap after them: their mean, their mean square, and the majorities.
+UNMATCHED, BEFORE_GAP, BEFORE_LONG_GAP, DOUBTED = MEAN_EDITS + 1, MEAN_EDITS + 4, MEAN_EDITS + 7, MEAN_EDITS + 8
 READ_HAS_QUALITY, READ_PHRED_LOGIT, READ_DEPTH, READ_PEAK_DEPTH, READ_HELD, READ_SHARE, KMER = range(
-    COVER + 9, COVER + 16
+    DOUBTED + 1, DOUBTED + 8
 )
 RUN_BARE, RUN_THIN, RUN_DEPTH = range(KMER + 1, KMER + 4)
 RUN_FEATURES, FEATURES = 3, RUN_DEPTH + 1
@@ -80,6 +86,9 @@ def describe_bins(
         row[track.IN_LONG_GAP] = min(tracks[track.IN_LONG_GAP] / depth, 1)
         row[track.DRIFT] = _squash(tracks[track.DRIFT] / depth)
         row[track.ABSOLUTE_DRIFT] = _squash(tracks[track.ABSOLUTE_DRIFT] / depth)
+        partners = max(tracks[track.DEPTH] + tracks[track.RESUMED], 1)
+        row[track.LOSSES], row[track.GAINS] = tracks[track.LOSSES] / partners, tracks[track.GAINS] / partners
+        row[track.JUMP_SIZE] = tracks[track.JUMP_SIZE] / partners
         row[BIN_BASES] = _squash(size / track.BASES_PER_BIN - 1)
         row[FROM_START], row[FROM_END] = 100 / (100 + start), 100 / (100 + edges[-1] - end)
         if with_quality:
@@ -177,6 +186,48 @@ def describe_repeats(
             tandem += (twins[at] >= 0) & (column - twins[at] < SEGMENT_COLUMNS)
         size = max(firsts[index + 1] - firsts[index], 1)
         out[index, REPEATED], out[index, TANDEM] = thinned / size, tandem / size
+
+
+@tight_loop
+def describe_votes(edges: np.ndarray, votes: vote.Votes, codes: np.ndarray, out: np.ndarray) -> None:
+    with_quality, per_vote = has_quality(codes), np.float32(1 / vote.WHOLE_VOTE)
+    for index in range(len(edges) - 1):
+        row, start, end = out[index], int64(edges[index]), int64(edges[index + 1])
+        per_base = np.float32(1) / np.float32(max(end - start, 1))
+        for window in range(start // WINDOW_BASES, -(-end // WINDOW_BASES)):
+            share = (min(end, (window + 1) * WINDOW_BASES) - max(start, window * WINDOW_BASES)) * per_base
+            summary = votes.windows[window]
+            row[WITNESSED] += share * (summary[vote.WEIGHT] > 0)
+            row[WITNESSES] += share * np.sqrt(summary[vote.WEIGHT]) / 2
+            row[LEAST_EDITS] += share * summary[vote.LEAST_EDITS] / 16
+            row[MEAN_EDITS] += share * summary[vote.MEAN_EDITS] / 16
+        if row[WITNESSED] == 0:
+            continue
+        wrong = wrong_squares = wrong_bases = gaps = gap_squares = gapped_bases = long_gaps = doubted = np.float32(0)
+        for base in range(np.uint64(start), np.uint64(end)):
+            against, gap = np.float32(votes.unmatched[base]) * per_vote, np.float32(votes.before_gap[base]) * per_vote
+            wrong, wrong_squares = wrong + against, wrong_squares + against * against
+            gaps, gap_squares = gaps + gap, gap_squares + gap * gap
+            wrong_bases += np.float32(against > np.float32(0.55))
+            gapped_bases += np.float32(gap > np.float32(0.45))
+            long_gaps += (np.float32(votes.before_long_gap[base]) * per_vote) ** 2
+            doubted += (against + gap) * ERROR_OR_ZERO[codes[base]]
+        for offset, total in enumerate((wrong, wrong_squares, wrong_bases)):
+            row[UNMATCHED + offset] = 4 * total * per_base
+        for offset, total in enumerate((gaps, gap_squares, gapped_bases)):
+            row[BEFORE_GAP + offset] = 8 * total * per_base
+        row[BEFORE_LONG_GAP], row[DOUBTED] = 16 * long_gaps * per_base, 16 * doubted * per_base * with_quality
+
+
+@tight_loop
+def expected_error(row: np.ndarray) -> float:
+    """The error rate that a bin's qualities give, from its features."""
+    return 1 / (1 + np.exp(LOGIT_SCALE * row[PHRED_LOGIT]))
+
+
+@tight_loop
+def count_of(feature: float) -> float:
+    return np.expm1(2 * feature)
 
 
 @njit(cache=True, nogil=True)

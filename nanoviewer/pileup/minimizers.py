@@ -5,9 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-NOT_A_BASE = 4
-CODE_OF_BASE = np.full(256, NOT_A_BASE, np.uint8)
-CODE_OF_BASE[list(b"ACGTUacgtu")] = [0, 1, 2, 3, 3] * 2
+from nanoviewer.io.sequences import CODE_OF_BASE, NOT_A_BASE
 
 # Two unrelated hashes: minimizers are low in the first, so only the second spreads them evenly over an index.
 ORDER_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)

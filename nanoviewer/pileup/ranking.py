@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from nanoviewer.pileup.minimizers import CODE_OF_BASE, HALF, KEY_MULTIPLIER, ORDER_MULTIPLIER
+from nanoviewer.io.sequences import CODE_OF_BASE
+from nanoviewer.pileup.minimizers import HALF, KEY_MULTIPLIER, ORDER_MULTIPLIER
 
 
 class Ranking(NamedTuple):

@@ -12,8 +12,10 @@ from nanoviewer.pileup.chains import (
     HIT_COLUMN,
     HIT_TARGET,
     LAST_COLUMN,
+    LAST_POSITION,
     LAST_TARGET,
     MATCHED,
+    OLDER,
     ROW,
     Chains,
 )
@@ -26,6 +28,10 @@ LONG_GAP_BASES = 200
 OPEN_END_BASES = 150
 MAX_EXPECTED_BASES = 1500
 BASES_PER_BIN = 36
+# Two reads that drift apart by this much, and by a sixteenth of the gap, differ by one long indel.
+JUMP_BASES = 20
+# A partner's next chain resumes the last if it jumps by no more than this. Few others lie between the two.
+MAX_RESUMED_JUMP_BASES, MAX_CHAINS_BETWEEN = 5000, 8
 
 (
     DEPTH,
@@ -41,8 +47,12 @@ BASES_PER_BIN = 36
     ABSOLUTE_DRIFT,
     MIRRORED,
     FOLD,
-) = range(13)
-TRACKS = 13
+    RESUMED,
+    LOSSES,
+    GAINS,
+    JUMP_SIZE,
+) = range(17)
+TRACKS = 17
 
 
 class Support(NamedTuple):
@@ -60,10 +70,10 @@ def sum_support(
     bin_of_column: np.ndarray,
     edges: np.ndarray,
     own_rank: int,
-    offsets: np.ndarray,
+    lengths: np.ndarray,
     kmer: int,
 ) -> Support:
-    """`offsets` lays the reads out by rank, and so gives each partner's length."""
+    """`lengths` are those of all reads, by rank."""
     bins, length = len(edges) - 1, edges[-1]
     steps = np.zeros((bins + 1, TRACKS), np.float32)  # Spans are added as a step up and a step down.
     counted = chains.accepted.copy()
@@ -77,7 +87,7 @@ def sum_support(
             _add_mirror(steps, fields, edges, start, first, last, kmer)
             counted[chain] = False
             continue
-        partner_length = offsets[rank + 1] - offsets[rank]
+        partner_length = lengths[rank]
         origin = partner_length - kmer if fields[ROW] & 1 else 0
         before, after = origin + fields[FIRST_TARGET], partner_length - kmer - origin - fields[LAST_TARGET]
         _add(steps, DEPTH, first, last, 1)
@@ -93,6 +103,7 @@ def sum_support(
             _add(steps, OPEN_ENDS, last, last, 1)
             expected = min(after, end - start, MAX_EXPECTED_BASES) // BASES_PER_BIN
             _add(steps, EXPECTED_FROM_LEFT, last + 1, last + expected, 1)
+        _add_resumption(steps, chains, chain, places, bin_of_column)
         spanned += end - start
         weighted_lengths += float(end - start) * partner_length
     holders, previous = np.zeros((len(places), 2), np.uint8), np.full((len(counted), 2), -1, np.int32)
@@ -130,6 +141,36 @@ def _add_hits(
             _add(steps, DRIFT, first, last, share)
             _add(steps, ABSOLUTE_DRIFT, first, last, abs(share))
             _add(steps, IN_LONG_GAP, first, last, position - (places[np.uint32(earlier)] >> 1) > LONG_GAP_BASES)
+            if abs(drift) > JUMP_BASES:
+                _add_jump(steps, first, last, drift, position - (places[np.uint32(earlier)] >> 1))
+
+
+@tight_loop
+def _add_resumption(
+    steps: np.ndarray, chains: Chains, chain: int, places: np.ndarray, bin_of_column: np.ndarray
+) -> None:
+    """A chain that carries on from an earlier one of its partner shows that the break between them is no junction."""
+    later, older = chains.table[chain], chains.table[chain, OLDER]
+    start = places[later[FIRST_COLUMN]] >> 1
+    for _ in range(MAX_CHAINS_BETWEEN):
+        if older < 0:
+            return
+        earlier = chains.table[older]
+        gap = start - earlier[LAST_POSITION]
+        drift = gap - (later[FIRST_TARGET] - earlier[LAST_TARGET])
+        if chains.accepted[older] and gap > 0 and abs(drift) <= MAX_RESUMED_JUMP_BASES:
+            first, last = bin_of_column[earlier[LAST_COLUMN]], bin_of_column[later[FIRST_COLUMN]]
+            _add(steps, RESUMED, first, last, 1)
+            _add_jump(steps, first, last, drift, gap)
+            return
+        older = earlier[OLDER]
+
+
+@tight_loop
+def _add_jump(steps: np.ndarray, first: int, last: int, drift: int, gap: int) -> None:
+    if abs(drift) > JUMP_BASES + gap // 16:
+        _add(steps, GAINS if drift > 0 else LOSSES, first, last, 1)
+        _add(steps, JUMP_SIZE, first, last, np.log(np.float32(abs(drift) / JUMP_BASES)))
 
 
 @njit(cache=True, nogil=True)

@@ -28,7 +28,7 @@ def survey_run(disk: DiskIndex) -> Survey:
     batch = disk.fetch(reads.tolist())
     index = disk.select(find_minimizers(batch.bases, batch.offsets, settings.kmer, settings.window).keys)
     features = np.zeros(RUN_FEATURES, np.float32)
-    sample = gather_evidence(batch, ranking.rank_of_read[reads], index, ranking, settings, features)
+    sample = gather_evidence(batch, ranking.rank_of_read[reads], index, disk.packed, settings, features)
     depth = sample.features[:, LONG_DEPTH]
     features[:] = np.array([(depth == 0).sum(), (depth <= THIN).sum(), depth.sum(dtype=np.float64)]) / max(
         len(depth), 1

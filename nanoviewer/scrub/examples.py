@@ -8,7 +8,7 @@ import numpy as np
 from nanoviewer.pileup.evidence import Evidence
 from nanoviewer.pileup.features import BINS_PER_SEGMENT
 from nanoviewer.scrub.network import GOOD, GOOD_IDENTITY, IDENTITY, JUNCTION, JUNK, JUNK_IDENTITY, OUTPUTS, UNALIGNED
-from nanoviewer.scrub.truth import Truth, sum_between
+from nanoviewer.scrub.truth import Truth, runs_of, sum_between
 
 WINDOW_BASES = 144  # Identity is judged over about one segment.
 JUNCTION_REACH_BASES, MAX_JUNCTION_BINS = 40, 10
@@ -53,7 +53,7 @@ def label_read(evidence: Evidence, read: int, truth: Truth, number: int) -> Exam
         targets[(ends > low - JUNCTION_REACH_BASES) & (starts < high + JUNCTION_REACH_BASES), JUNCTION] = 1
     targets[np.isnan(identity) | (sizes == 0)] = np.nan
     # Two molecules with a long stretch of junk between them are split by the junk, and teach nothing of junctions.
-    for first, stop in np.flatnonzero(np.diff(targets[:, JUNCTION] == 1, prepend=False, append=False)).reshape(-1, 2):
+    for first, stop in runs_of(targets[:, JUNCTION] == 1):
         if stop - first > MAX_JUNCTION_BINS:
             targets[first:stop, JUNCTION] = np.nan
 

@@ -7,10 +7,12 @@ import numpy as np
 
 from nanoviewer.pileup.disk_index import Batch, DiskIndex
 from nanoviewer.pileup.evidence import Evidence
-from nanoviewer.pileup.features import BINS_PER_SEGMENT, LOGIT_SCALE, PHRED_LOGIT, READ_HAS_QUALITY, RUN_DEPTH
+from nanoviewer.pileup.features import BINS_PER_SEGMENT, READ_HAS_QUALITY, RUN_DEPTH, count_of, expected_error
 from nanoviewer.pileup.kernels import tight_loop
+from nanoviewer.pileup.support import LONG_DEPTH
 from nanoviewer.scrub.binning import assemble_scores, mean_of_bins, tile_segments
-from nanoviewer.scrub.cut_calling import Caution, call_cuts
+from nanoviewer.scrub.caution import Caution
+from nanoviewer.scrub.cut_calling import call_cuts
 from nanoviewer.scrub.network import (
     IDENTITY,
     OUTPUTS,
@@ -27,9 +29,9 @@ GPU_CHUNK_BINS = 2**20
 # A plain mean would shade every doubtful bin towards 0, so the odds that a bin is unaligned are squared and cut.
 DOUBT_DISCOUNT = 3
 SURELY_ALIGNED, BRIDGING_DEPTH = 0.02, 2
-# Only overlaps show how far a basecaller's qualities are off. The network's correction to them counts in full
-# where the depths of the bin and of the run add up to this, and for a tenth where there are no overlaps.
-TRUSTED_DEPTH, LEAST_TRUST = 12, 0.1
+# Only overlaps show how far a basecaller's qualities are off. The network's correction to them counts for a tenth
+# where there are none, and in full from this depth in the run, or this many long overlaps at the bin.
+LEAST_TRUST, TRUSTED_DEPTH, TRUSTED_LONG_DEPTH = 0.1, 12, 4
 
 
 class FastModel:
@@ -89,13 +91,13 @@ def _clear_bridged(beliefs: np.ndarray, offsets: np.ndarray, depths: np.ndarray)
 
 @tight_loop
 def _temper_identity(beliefs: np.ndarray, features: np.ndarray, depths: np.ndarray) -> None:
-    run_depth = np.expm1(2 * features[0, RUN_DEPTH]) if len(features) else 0.0
+    """Lean towards the qualities where overlaps are few, and count unaligned bases against the identity."""
+    run_trust = count_of(features[0, RUN_DEPTH]) / TRUSTED_DEPTH if len(features) else 0.0
     for index in range(len(beliefs)):
-        identity, unaligned = beliefs[index, IDENTITY], beliefs[index, UNALIGNED]
-        aligned_odds = DOUBT_DISCOUNT * (1 - unaligned) ** 2
-        beliefs[index, IDENTITY] *= aligned_odds / (aligned_odds + unaligned**2)
-        trust = LEAST_TRUST + (run_depth + depths[index]) / TRUSTED_DEPTH
-        if trust < 1:
-            if features[index, READ_HAS_QUALITY]:
-                identity = 1 / (1 + np.exp(-LOGIT_SCALE * features[index, PHRED_LOGIT]))
-            beliefs[index, IDENTITY] = trust * beliefs[index, IDENTITY] + (1 - trust) * identity
+        identity, unaligned, row = beliefs[index, IDENTITY], beliefs[index, UNALIGNED], features[index]
+        if run_trust < 1 and row[READ_HAS_QUALITY]:
+            trust = min(LEAST_TRUST + run_trust + count_of(row[LONG_DEPTH]) / TRUSTED_LONG_DEPTH, 1)
+            identity = trust * identity + (1 - trust) * (1 - expected_error(row))
+        # A lack of support says little of a bin unless the run is deep, or the bin itself is covered.
+        doubt = unaligned**2 / (DOUBT_DISCOUNT * (1 - unaligned) ** 2 + unaligned**2)
+        beliefs[index, IDENTITY] = identity * (1 - doubt * min(run_trust + depths[index] / TRUSTED_DEPTH, 1))

@@ -13,12 +13,13 @@ from nanoviewer.pileup.disk_index import Batch, DiskIndex
 from nanoviewer.pileup.evidence import Evidence, PileupSettings
 from nanoviewer.scrub.fast_model import FastModel
 from nanoviewer.scrub.image_model import ImageModel
+from nanoviewer.scrub.migration import upgrade_model
 from nanoviewer.scrub.network import WEIGHT_SHAPES
 from nanoviewer.scrub.scores import Scores
 
 KIND, FAST = "scrubber", "fast"
 SHIPPED_SCRUBBER = SHIPPED_MODELS / "scrubber.safetensors"
-FEATURE_VERSION = 1  # Of the column features and the network's shape.
+FEATURE_VERSION = 2  # Of the column features and the network's shape.
 
 
 class IdentityModel(Protocol):
@@ -29,9 +30,10 @@ class IdentityModel(Protocol):
 
 @dataclass(frozen=True)
 class SavedScrubber:
-    """`settings` are those of the pileups that it was trained on."""
+    """`settings` are those of the pileups that it was trained on. `checksum` is that of the file as it was stored."""
 
     file: ModelFile
+    checksum: str
     architecture: str
     settings: PileupSettings
 
@@ -44,10 +46,12 @@ class SavedScrubber:
 
 def read_scrubber(path: Path | None) -> SavedScrubber:
     path = path or SHIPPED_SCRUBBER
-    file = read_model(path, KIND)
+    stored = read_model(path, KIND)
     try:
-        saved = SavedScrubber(file, file.settings["architecture"], PileupSettings(**file.settings["pileup"]))
-        fits = saved.architecture != FAST or (
+        architecture = stored.settings["architecture"]
+        file = upgrade_model(stored) if architecture == FAST else stored
+        saved = SavedScrubber(file, stored.checksum(), architecture, PileupSettings(**file.settings["pileup"]))
+        fits = architecture != FAST or (
             file.settings["features"] == FEATURE_VERSION
             and {name: array.shape for name, array in file.arrays.items()} == WEIGHT_SHAPES
         )

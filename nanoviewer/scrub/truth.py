@@ -76,6 +76,11 @@ def sum_between(values: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.
     return totals[ends] - totals[starts]
 
 
+def runs_of(flags: np.ndarray) -> np.ndarray:
+    """A row of start and end for each run of true flags."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
+
+
 class Reference:
     """A genome or a draft assembly, indexed. It can be shared between threads."""
 
@@ -103,7 +108,7 @@ class Reference:
             is_known[hit.q_en :] &= room_after >= CONTIG_MARGIN
         if read.quality:
             errors = ERROR_OF_CODE[np.frombuffer(read.quality.encode(), np.uint8)]
-            for start, end in np.flatnonzero(np.diff(~is_aligned, prepend=False, append=False)).reshape(-1, 2):
+            for start, end in runs_of(~is_aligned):
                 if end - start > FOREIGN_BASES and errors[start:end].mean() < FOREIGN_ERROR:
                     is_known[start:end] = False
         parts = sorted((hit for hit in hits if hit.q_en - hit.q_st >= MIN_PART_BASES), key=lambda hit: hit.q_st)

@@ -70,7 +70,7 @@ def visit_evidence(
     def work(index: Index, batch: Batch) -> int:
         reads = disk.store.batch(*batch)
         ranks = disk.ranking.rank_of_read[slice(*batch)]
-        visit(batch, gather_evidence(reads, ranks, index, disk.ranking, disk.settings, survey.features))
+        visit(batch, gather_evidence(reads, ranks, index, disk.packed, disk.settings, survey.features))
         return len(reads.bases)
 
     total = int(disk.store.offsets[-1])

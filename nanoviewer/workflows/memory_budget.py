@@ -14,6 +14,7 @@ BYTES_PER_BATCH_BASE = 24
 BYTES_PER_LONGEST_BASE = 120  # A read's hits and chains, at the greatest depth.
 BASES_PER_SHARD_BYTE = 16
 BASES_PER_SCORE_BYTE = 4
+BASES_PER_PACKED_BYTE = 4
 MIN_INDEX_BYTES_PER_BASE = 48  # One batch's buckets, at their fullest.
 CGROUP_ROOT = Path("/sys/fs/cgroup")
 
@@ -25,7 +26,7 @@ class Budget:
 
 
 def share_memory(disk: DiskIndex, limit: int | None, threads: int) -> Budget:
-    """Threads may take up to half of what is free. The rest holds the index, or one block's part of it."""
+    """Threads may take up to half of what is free. The rest holds the packed reads, and the index or a block of it."""
     limit = limit or int(DEFAULT_SHARE * available_bytes())
     store, bases = disk.store, int(disk.store.offsets[-1])
     batch_bases = max((int(store.offsets[stop] - store.offsets[start]) for start, stop in disk.batches), default=0)
@@ -42,7 +43,9 @@ def share_memory(disk: DiskIndex, limit: int | None, threads: int) -> Budget:
         )
     free = limit - fixed
     threads = max(1, min(threads, min(free // 2, free - least_index) // per_thread))
-    return Budget(threads, free - threads * per_thread)
+    # The packed reads are a mapped file. Where the limit leaves no room for them, the system pages them in and out.
+    packed = bases // BASES_PER_PACKED_BYTE
+    return Budget(threads, max(free - threads * per_thread - packed, least_index))
 
 
 def available_bytes() -> int:

@@ -65,7 +65,7 @@ def score_reads(options: ScoreOptions, keep: bool = False, store: ReadStore | No
     model = read_scrubber(options.model)
     files = None if store is not None else identify_files(find_read_files(options.reads).paths)
     shape = [getattr(options, setting.name) for setting in fields(PileupSettings)]
-    folder = WorkFolder(files and repr((files, shape, model.file.checksum(), options.device, keep)))
+    folder = WorkFolder(files and repr((files, shape, model.checksum, options.device, keep)))
     try:
         if store is None:
             place = folder.path / "reads"

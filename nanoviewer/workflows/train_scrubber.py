@@ -19,6 +19,7 @@ from nanoviewer.pileup.evidence import PileupSettings
 from nanoviewer.scrub.fast_training import ExampleSet, fit_network
 from nanoviewer.scrub.identity_model import FAST, SavedScrubber, read_scrubber, write_scrubber
 from nanoviewer.scrub.image_model import find_image_network
+from nanoviewer.scrub.migration import upgrade_checkpoint
 from nanoviewer.scrub.network import initial_weights
 from nanoviewer.training import Checkpoint, Schedule, checkpoint_path
 from nanoviewer.workflows.labelling import LabelledSet, label_reads, make_examples, make_images
@@ -79,8 +80,9 @@ def _train_on_features(
         learning_rate=options.learning_rate or usual.learning_rate,
         seed=options.seed,
     )
-    task = {"bases": labelled_bases, "start": start and start.file.checksum(), **asdict(settings), **asdict(schedule)}
-    checkpoint = Checkpoint.beside(options.output, task, options.resume)
+    task = {"bases": labelled_bases, "start": start and start.checksum, **asdict(settings), **asdict(schedule)}
+    upgrade = partial(upgrade_checkpoint, shipped=start.checksum if start and not options.model else None)
+    checkpoint = Checkpoint(checkpoint_path(options.output), task, options.resume, upgrade)
     initial = start.file.arrays if start else initial_weights(options.seed)
     torch.set_num_threads(threads)
     return (

@@ -39,7 +39,7 @@ def train_simulator(options: TrainSimulatorOptions) -> Job[Trained]:
         name: getattr(options, name) for name in ("architecture", "steps", "learning_rate", "batch_size", "seed")
     }
     reads = zlib.crc32(repr([(trace.read_id, trace.run, len(trace.signal_pa)) for trace in traces]).encode())
-    checkpoint = Checkpoint.beside(options.output, settings | {"reads": reads}, options.resume)
+    checkpoint = Checkpoint(checkpoint_path(options.output), settings | {"reads": reads}, options.resume)
     # The networks are so small that one thread is the quickest, and then no result depends on their number.
     torch.set_num_threads(1)
     plan = TrainingPlan(checkpoint=checkpoint, device=device, **settings)

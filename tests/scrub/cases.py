@@ -1,13 +1,18 @@
 """Small simulated runs, and what scrubbing does to them."""
 
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 
+from nanoviewer.io.read_store import ReadStore
 from nanoviewer.io.read_writer import write_reads
 from nanoviewer.io.reads import Read
 from nanoviewer.io.sequences import reverse_complement
-from nanoviewer.jobs import run
+from nanoviewer.jobs import map_in_order, run
+from nanoviewer.pileup.disk_index import DiskIndex
+from nanoviewer.pileup.evidence import PileupSettings
+from nanoviewer.pileup.minimizers import find_minimizers
 from nanoviewer.simulate.reads import ReadProfile, simulate_reads
 from nanoviewer.workflows.options.score import ScoreOptions
 from nanoviewer.workflows.score import score_reads
@@ -29,6 +34,26 @@ def good_read(name, sequence, seed=0):
     """A read with no errors, and qualities like those of the simulated ones."""
     codes = np.random.default_rng(seed).integers(45, 60, len(sequence), np.uint8)
     return Read(name, sequence, codes.tobytes().decode())
+
+
+def sketch(sequence, kmer=15, window=5):
+    bases = np.frombuffer(bytearray(sequence.encode()), np.uint8)
+    return find_minimizers(bases, np.array([0, len(bases)]), kmer, window)
+
+
+def build_index(folder, reads):
+    disk = DiskIndex(ReadStore.from_reads(reads, folder / "reads"), folder / "index", PileupSettings())
+    run(disk.build(partial(map_in_order, threads=2)))
+    return disk
+
+
+def fewest_edits(pattern, text):
+    row = [0] * (len(text) + 1)
+    for letter in pattern:
+        earlier, row = row, [row[0] + 1]
+        for at, other in enumerate(text):
+            row.append(min(earlier[at] + (letter != other), earlier[at + 1] + 1, row[-1] + 1))
+    return min(row)
 
 
 @contextmanager

@@ -1,27 +1,18 @@
 """Each kernel against a slow, obvious version, on seeded random input."""
 
 from collections import defaultdict
-from functools import partial
 
 import numpy as np
 import pytest
 
-from nanoviewer.io.read_store import ReadStore
 from nanoviewer.io.reads import Read
 from nanoviewer.io.sequences import ADAPTERS
-from nanoviewer.jobs import map_in_order, run
+from nanoviewer.jobs import run
 from nanoviewer.pileup import adapters, chains, minimizers
-from nanoviewer.pileup.disk_index import DiskIndex
-from nanoviewer.pileup.evidence import PileupSettings
 from nanoviewer.pileup.index import MAX_COPIES, MAX_COPIES_PER_READ, look_up
 from nanoviewer.pileup.segments import segment_edges
 from nanoviewer.simulate.genome import random_genome
-from tests.scrub.cases import clean_reads, mirrored
-
-
-def sketch(sequence, kmer=15, window=5):
-    bases = np.frombuffer(bytearray(sequence.encode()), np.uint8)
-    return minimizers.find_minimizers(bases, np.array([0, len(bases)]), kmer, window)
+from tests.scrub.cases import build_index, clean_reads, fewest_edits, mirrored, sketch
 
 
 def slow_places(sequence, kmer, window):
@@ -51,12 +42,6 @@ def test_minimizers_ignore_strand_case_and_uracil():
     keys = sketch(sequence).keys.tolist()
     assert sketch(mirrored(sequence)).keys.tolist() == keys[::-1]
     assert sketch(sequence.replace("T", "U").lower()).keys.tolist() == keys
-
-
-def build_index(folder, reads):
-    disk = DiskIndex(ReadStore.from_reads(reads, folder / "reads"), folder / "index", PileupSettings())
-    run(disk.build(partial(map_in_order, threads=2)))
-    return disk
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -107,15 +92,6 @@ def test_chains_find_exactly_the_true_overlaps(tmp_path, seed):
             assert (places[row[chains.FIRST_COLUMN]] >> 1, row[chains.LAST_POSITION] + 15) == pytest.approx(
                 (low, high), abs=5
             )
-
-
-def fewest_edits(pattern, text):
-    row = [0] * (len(text) + 1)
-    for letter in pattern:
-        earlier, row = row, [row[0] + 1]
-        for at, other in enumerate(text):
-            row.append(min(earlier[at] + (letter != other), earlier[at + 1] + 1, row[-1] + 1))
-    return min(row)
 
 
 @pytest.mark.parametrize("seed", range(12))

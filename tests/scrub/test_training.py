@@ -132,7 +132,7 @@ def test_a_damaged_model_is_refused_or_unchanged(tmp_path, seed):
         del data[place:]
     (tmp_path / "model").write_bytes(data)
     try:
-        assert read_scrubber(tmp_path / "model").file.checksum() == read_scrubber(None).file.checksum()
+        assert read_scrubber(tmp_path / "model").checksum == read_scrubber(None).checksum
     except DataError as error:
         assert str(error).startswith(str(tmp_path / "model"))
 
