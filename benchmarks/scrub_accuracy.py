@@ -42,7 +42,7 @@ def cases(bench: Bench, reads: Path, depth: float) -> Iterator[tuple[str, Path, 
         yield f"{thin}x", run_judge(bench, "remix.py", reads, "--keep", thin / depth, output=remixed), False
 
 
-def test_half(raw: Path, reference: Path, outputs: list[Path]) -> Path:
+def unseen_half(raw: Path, reference: Path, outputs: list[Path]) -> Path:
     """Cut the outputs down to the reads of the half of the genome that no model saw. Gives those raw reads."""
     write_reads(half := outputs[0].with_name("half.fastq"), filter(lies_in(reference, TEST_PART), read_records(raw)))
     names = {read.name for read in read_records(half)}
@@ -60,12 +60,11 @@ def judge_set(bench: Bench, name: str, depth: float, model: Path) -> None:
         outputs = [ours]
         if is_deep:
             outputs.append(apply_depth_rule(bench, reads, "ava-pb" if name == ECOLI_PACBIO else "ava-ont", rule))
-        raw = test_half(reads, reference, outputs) if name == ECOLI_PACBIO else reads
-        try:
-            judged = score_scrub(bench, raw, ours, reference, scores)
-        except RuntimeError:
-            print_row(name, title, "too few reads to judge")
+        raw = unseen_half(reads, reference, outputs) if name == ECOLI_PACBIO else reads
+        if not any(map(lies_in(reference, (0, 1)), read_records(raw))):
+            print_row(name, title, "no read maps")
             continue
+        judged = score_scrub(bench, raw, ours, reference, scores)
         peer = score_scrub(bench, raw, rule, reference) if is_deep else {}
         errors = [
             f"{1000 * judged['model' + part]['mse']:.2f}"
