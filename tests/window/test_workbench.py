@@ -9,7 +9,7 @@ import napari
 import numpy as np
 import psutil
 import pytest
-from qtpy.QtCore import QObject, QPoint, Qt
+from qtpy.QtCore import QAbstractAnimation, QObject, QPoint, Qt
 from qtpy.QtWidgets import QAbstractButton, QComboBox, QLabel, QLineEdit, QSlider, QTabBar, QTableView
 
 from nanoviewer.cli.main import main
@@ -136,25 +136,42 @@ def test_switching_reads_500_times_leaks_nothing(user):
         for turn in range(times):
             state.select(state.table.value.names[turn % 10], turn % 10)
             user.wait()
-        gc.collect()
-        counts = len(user.workbench.viewer.layers), threading.active_count(), len(window.findChildren(QObject))
-        return np.array([*counts, len(gc.get_objects()), psutil.Process().memory_info().rss])
 
-    before = switch(20)
-    layers, threads, qt_objects, python_objects, resident = switch(500) - before
-    assert layers == 0 and qt_objects < 50
-    assert threads <= 2  # A worker starts its one thread when it is first used.
-    assert python_objects < 2 * HISTORY_LENGTH + 500  # The history, and under one object a switch.
-    assert resident < 40 * 2**20  # The allocator's slack. A pileup kept at each switch would be over 100 MB.
+    def census():
+        gc.unfreeze()  # Frozen objects are not listed, so a freeze on the way would hide a leak.
+        gc.collect()
+        return {
+            "layers": len(user.workbench.viewer.layers),
+            "threads": threading.active_count(),
+            # Qt makes and drops animations as it lays out the docks.
+            "qt": sum(not isinstance(each, QAbstractAnimation) for each in window.findChildren(QObject)),
+            "python": len(gc.get_objects()),
+            "bytes": psutil.Process().memory_info().rss,
+        }
+
+    # Two things grow up to a limit, and are taken there first. The history fills, and each worker starts its thread
+    # on its first job, which for the signal's preview comes only when a read happens to load slowly.
+    for _ in range(HISTORY_LENGTH):
+        state.select(state.table.value.names[0], 0)
+    for worker in user.workbench.workers:
+        worker.call(list, len)
+    switch(20)
+    census()  # Counting makes objects too, the first time.
+    before = census()
+    switch(500)
+    growth = {kind: count - before[kind] for kind, count in census().items()}
+    assert (growth["layers"], growth["threads"], growth["qt"]) == (0, 0, 0)
+    assert growth["python"] < 25  # One object for each twenty switches.
+    assert growth["bytes"] < 40 * 2**20  # The allocator's slack. A pileup kept at each switch would be over 100 MB.
 
 
 def test_closing_mid_job_leaves_no_output_no_thread_and_no_process(user, sample, tmp_path, qtbot):
-    earlier_children = set(psutil.Process().children())
+    earlier_children, earlier_threads = set(psutil.Process().children()), set(threading.enumerate())
     user.drop(sample.reads, sample.reference)
     assert set(psutil.Process().children()) > earlier_children
     output = tmp_path / "out.fastq"
     output.write_text("earlier")
-    began, earlier_threads = threading.Event(), set(threading.enumerate())
+    began = threading.Event()
 
     def endless_export():
         with atomic_output(output) as partial:

@@ -90,7 +90,8 @@ class LatentView(LazyView):
                 limit = LARGEST_RESIDUAL_PA
                 colours, legend = _by_value(latents.residual_pa, -limit, limit, "coolwarm", "{:+.0f} pA")
         self.layer.face_color = colours
-        self.legend.setText(colour_key((colour, f"● {name}") for colour, name in legend))
+        # Only the dots are coloured, since pale text cannot be read.
+        self.legend.setText("&nbsp; ".join(f"{colour_key([(colour, '●')])} {as_html(name)}" for colour, name in legend))
 
     def _show_selected(self, *_: object) -> None:
         selected = sorted(self.layer.selected_data) if self.layer else []
