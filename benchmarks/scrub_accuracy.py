@@ -23,7 +23,6 @@ FOLDS = (
         ECOLI_SHALLOW: 1.8,
     },
 )
-FOLD_STEPS = 12_000
 THIN_DEPTHS, DEEP = (8, 3, 1), 15
 CUT_MEASURES = ("good_bases_kept", "junk_bases_removed", "junctions_cut", "clean_reads_split")
 
@@ -96,7 +95,7 @@ def main() -> None:
         model = given.work / f"fold{number}.safetensors" if number else SHIPPED_SCRUBBER
         for name in (name for name in fold if name in (given.sets or fold)):
             if not model.exists():
-                run(train_recipe(Datasets(given.data, given.work), model, fold, FOLD_STEPS))
+                run(train_recipe(Datasets(given.data, given.work), model, fold))
             judge_set(bench, name, fold[name], model)
 
 

@@ -5,6 +5,7 @@ A finished file is never made again, so a killed job resumes, and any machine th
 """
 
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
@@ -35,10 +36,8 @@ from nanoviewer.pileup.ranking import Ranking, fingerprint_reads, rank_reads
 # Batches depend on the input alone, so that the output is the same for any threads, memory or cluster.
 BATCHES, MIN_BATCH_BASES, MAX_BATCH_BASES = 48, 2**18, 2**23
 SHARD_BASES = 2**22
-SHARD_TYPES = (
-    *(array.dtype for array in Buckets.empty(0, 0)),
-    np.dtype(np.int64),
-)  # Buckets, then their first entries.
+# Buckets, then their first entries.
+SHARD_TYPES = (*(array.dtype for array in Buckets.empty(0, 0)), np.dtype(np.int64))
 BYTES_PER_BUCKET, BYTES_PER_ENTRY = 19, 8  # In memory, while the index is being made.
 
 Batch = tuple[int, int]
@@ -82,7 +81,7 @@ class DiskIndex:
             parts = yield from map_with_progress("Ranking reads", execute, self._fingerprint, self.batches)
             write_arrays(self.folder / "fingerprints", [np.concatenate([np.empty(0, np.uint64), *parts])])
         if not (self.folder / "packed").exists():
-            yield from self._write_packed()
+            yield from self._write_packed(execute)
         if shards := [shard for shard in self.shards if not self._shard_path(shard).exists()]:
             batches = [batch for batch in self.batches if not self._run_path(batch).exists()]
             yield from map_with_progress("Finding minimizers", execute, self._write_run, batches)
@@ -152,11 +151,15 @@ class DiskIndex:
     def _fingerprint(self, batch: Batch) -> np.ndarray:
         return fingerprint_reads(*self.store.bases(*batch))
 
-    def _write_packed(self) -> Job[None]:
-        with array_writer(self.folder / "packed", [word_offsets(self.store.lengths)[-1]]) as write:
-            for done, batch in enumerate(self.batches):
+    def _pack(self, batch: Batch) -> np.ndarray:
+        return pack_reads(*self.store.bases(*batch))
+
+    def _write_packed(self, execute: OrderedMap) -> Job[None]:
+        size = word_offsets(self.store.lengths)[-1]
+        with array_writer(self.folder / "packed", [size]) as write, closing(execute(self._pack, self.batches)) as parts:
+            for done, words in enumerate(parts, 1):
+                write(words)
                 yield Progress("Packing reads", done, len(self.batches), "batches")
-                write(pack_reads(*self.store.bases(*batch)))
 
     def _write_run(self, batch: Batch) -> None:
         read_starts = self.ranking.offsets[self.ranking.rank_of_read[slice(*batch)]]

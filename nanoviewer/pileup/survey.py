@@ -30,8 +30,7 @@ def survey_run(disk: DiskIndex) -> Survey:
     features = np.zeros(RUN_FEATURES, np.float32)
     sample = gather_evidence(batch, ranking.rank_of_read[reads], index, disk.packed, settings, features)
     depth = sample.features[:, LONG_DEPTH]
-    features[:] = np.array([(depth == 0).sum(), (depth <= THIN).sum(), depth.sum(dtype=np.float64)]) / max(
-        len(depth), 1
-    )
+    totals = np.array([(depth == 0).sum(), (depth <= THIN).sum(), depth.sum(dtype=np.float64)])
+    features[:] = totals / max(len(depth), 1)
     sample.features[:, RUN_BARE:] = features
     return Survey(features, sample)

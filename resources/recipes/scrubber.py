@@ -40,7 +40,7 @@ SIMULATED_SET = (0.6, 25)
 LABELLED_BASES = 50 * 10**6
 # Large sets are indexed with longer k-mers, so the model learns those too.
 SHAPES = [PileupSettings()] * 4 + [PileupSettings(kmer=19), PileupSettings(), PileupSettings(kmer=17, window=7)]
-STEPS = 14_000
+STEPS = 30_000
 
 
 def train_recipe(datasets: Datasets, output: Path, leave_out: Collection[str] = (), steps: int = STEPS) -> Job[None]:
