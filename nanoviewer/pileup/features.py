@@ -1,6 +1,6 @@
 """The pileup as numbers: what the network sees of each bin of 12 minimizers."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -219,10 +219,10 @@ def describe_votes(edges: np.ndarray, votes: vote.Votes, codes: np.ndarray, out:
         row[BEFORE_LONG_GAP], row[DOUBTED] = 16 * long_gaps * per_base, 16 * doubted * per_base * with_quality
 
 
-@tight_loop
-def expected_error(row: np.ndarray) -> float:
-    """The error rate that a bin's qualities give, from its features."""
-    return 1 / (1 + np.exp(LOGIT_SCALE * row[PHRED_LOGIT]))
+@njit(cache=True, nogil=True)
+def expected_error(phred_logit: Any) -> Any:
+    """The error rate that the qualities give, for one bin or for many."""
+    return 1 / (1 + np.exp(LOGIT_SCALE * phred_logit))
 
 
 @tight_loop

@@ -20,10 +20,10 @@ USUAL_THIN_SHARE, THIN_CARE = 0.2, 40
 class Caution(NamedTuple):
     """What each mistake costs, against 1 for a base of junk that is kept."""
 
-    good_base: float = 0.24  # A good base that is cut.
+    good_base: float = 0.2  # A good base that is cut.
     any_base: float = 0.02  # Any base that is cut, so that doubt alone removes nothing.
     trim: float = 3.0  # Touching a read's end at all.
-    split: float = 75.0  # Splitting a read at junk.
+    split: float = 110.0  # Splitting a read at junk.
     poor_base: float = 0.5  # A base that is not junk, among those that would justify a split.
     junction: float = 0.4  # The belief at which a junction is cut.
 

@@ -3,15 +3,12 @@
 import numpy as np
 from numba import njit
 
-from nanoviewer.pileup.features import TANDEM, expected_error
 from nanoviewer.pileup.kernels import int64
 from nanoviewer.scrub.caution import Caution
 from nanoviewer.scrub.network import GOOD, JUNK
 from nanoviewer.scrub.read_bins import Found, ReadBins, bin_at, supported_end, supported_start
 from nanoviewer.scrub.spans import Reason
 
-# A long end of good quality that no other read holds is more likely a rare molecule than junk.
-RARE_END_BASES, RARE_END_ERROR, RARE_END_TANDEM = 2000, 0.08, 0.2
 # An adapter's edge is exact, so a trim that goes only this little further is left out.
 ADAPTER_SLACK_BASES = 20
 JUNCTION_SLACK_BASES = 60
@@ -33,9 +30,9 @@ def find_junk(bins: ReadBins, caution: Caution, found: Found) -> None:
         for index in range(bin_at(bins, start), bin_at(bins, end - 1) + 1):
             split_gains[index] = max(split_gains[index], 0.0) + 2 * caution.split * (gains[index] > 0)
     if low:
-        _trim(bins, 0, supported_start(bins, low), found)
+        _trim(0, supported_start(bins, low), found)
     if high < count:
-        _trim(bins, supported_end(bins, high), int64(bins.ends[-1]), found)
+        _trim(supported_end(bins, high), int64(bins.ends[-1]), found)
     index = low
     while index < high:
         reach = _best_reach(split_gains, index, high - index, 1, caution.split, True)
@@ -49,16 +46,9 @@ def find_junk(bins: ReadBins, caution: Caution, found: Found) -> None:
 
 
 @njit(cache=True, nogil=True)
-def _trim(bins: ReadBins, start: int, end: int, found: Found) -> None:
+def _trim(start: int, end: int, found: Found) -> None:
     for low, high, reason in found:
         if reason == Reason.ADAPTER.value and max(low - start, end - high) <= ADAPTER_SLACK_BASES:
-            return
-    if end - start > RARE_END_BASES:
-        error = tandem = 0.0
-        features = bins.features[bin_at(bins, start) : bin_at(bins, end - 1) + 1]
-        for row in features:
-            error, tandem = error + expected_error(row), tandem + row[TANDEM]
-        if error < RARE_END_ERROR * len(features) and tandem < RARE_END_TANDEM * len(features):
             return
     # A junction needs sequence on both sides. One at the edge of the trim is just where the junk begins.
     for index in range(len(found) - 1, -1, -1):

@@ -19,6 +19,8 @@ REACHES = (1, 3, 9, 27, 1)
 IDENTITY, UNALIGNED, JUNK, GOOD, JUNCTION = range(5)
 OUTPUTS = 5
 JUNK_IDENTITY, GOOD_IDENTITY = 0.65, 0.8
+# A long unaligned span of good quality is more likely missing from the reference than junk. It gets no label.
+FOREIGN_BASES, FOREIGN_ERROR = 2000, 0.05
 
 LAYER_SHAPES = {
     "bin": (FEATURES, BIN_WIDTH),

@@ -11,13 +11,12 @@ from nanoviewer.errors import DataError
 from nanoviewer.io.minimap_index import index_sequences
 from nanoviewer.io.quality import ERROR_OF_CODE
 from nanoviewer.io.reads import Read, read_records
+from nanoviewer.scrub.network import FOREIGN_BASES, FOREIGN_ERROR
 
 EQUAL_AND_DIFFERENT = 0x4000000  # minimap2's flag for = and X in place of M.
 DELETION, EQUAL = 2, 7
 # An alignment that ends this near a contig's end may have stopped for lack of reference.
 CONTIG_MARGIN = 500
-# A long unaligned span of good quality is more likely missing from the reference than junk.
-FOREIGN_BASES, FOREIGN_ERROR = 2000, 0.05
 # Parts of a read whose distance in the reference is off by more than this come from two molecules.
 JUMP_BASES = 5000
 MIN_PART_BASES = 200

@@ -13,6 +13,7 @@ from tests.scrub.cases import clean_reads, good_read, kept_share, mirrored, scor
 
 GENOME = random_genome(60_000, 11, repeats=0)
 NOISE = random_genome(2000, 12, repeats=0)
+RARE = random_genome(6000, 17, repeats=0)
 ADAPTER = ADAPTERS["ligation"].front.decode()
 FAULTS = {
     "chimera": (GENOME[1000:4000] + GENOME[30_000:33_000], (3000, 3000, Reason.CHIMERIC_JUNCTION)),
@@ -30,6 +31,8 @@ def faulty_run(tmp_path_factory):
     special += [
         good_read("gap", GENOME[50_000:53_000] + GENOME[53_035:56_000]),
         good_read("foreign", random_genome(4000, 13)),
+        good_read("rare_end", GENOME[24_000:28_000] + RARE[:1500] + GENOME[57_000:57_300] + RARE[1500:3000]),
+        good_read("rare_allele", GENOME[34_000:37_000] + RARE[3000:] + GENOME[37_000:40_000]),
     ]
     with scored(tmp_path_factory.mktemp("faulty"), special + clean_reads(GENOME, 30, identity=0.95)) as result:
         yield result
@@ -46,6 +49,13 @@ def test_each_fault_is_cut_where_it_lies_and_named(faulty_run, name):
 @pytest.mark.parametrize("name", ["gap", "foreign"])
 def test_a_small_gap_and_a_read_with_no_overlaps_stay_whole(faulty_run, name):
     assert faulty_run.plan().removed.of_read(faulty_run.store.names().index(name)) == []
+
+
+@pytest.mark.parametrize("name", ["foreign", "rare_end", "rare_allele"])
+def test_a_long_stretch_of_good_quality_that_no_other_read_holds_is_not_junk(faulty_run, name):
+    read = faulty_run.store.names().index(name)
+    assert sum(cut.end - cut.start for cut in faulty_run.plan().removed.of_read(read)) < 100
+    assert np.mean(faulty_run.scores.segments(read)[1] > 0.9) > 0.9
 
 
 @pytest.mark.parametrize("qualities", [True, False])
