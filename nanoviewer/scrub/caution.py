@@ -5,16 +5,16 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from nanoviewer.pileup.features import RUN_THIN
+from nanoviewer.pileup.features import READ_HAS_QUALITY, RUN_THIN
 from nanoviewer.pileup.support import LONG_DEPTH
 from nanoviewer.pileup.survey import THIN
 from nanoviewer.scrub.network import GOOD, JUNK
-from nanoviewer.scrub.read_bins import (
-    ReadBins,
-)
+from nanoviewer.scrub.read_bins import ReadBins
 
 USUAL_JUNK_RATIO, MAX_RUN_FACTOR = 0.03, 9
 USUAL_THIN_SHARE, THIN_CARE = 0.2, 40
+# Without qualities, more good sequence looks like junk. This brings the loss back to about the usual.
+NO_QUALITY_FACTOR = 1.5
 
 
 class Caution(NamedTuple):
@@ -46,6 +46,5 @@ def caution_for(bins: ReadBins, usual: Caution) -> Caution:
     thin_share = max(thin / max(good, 1), bins.features[0, RUN_THIN])
     care = 1 + THIN_CARE * max(thin_share - USUAL_THIN_SHARE, 0) ** 2
     junction = 1 - (1 - usual.junction) / care**0.75
-    return Caution(
-        care * usual.good_base, usual.any_base, usual.trim, care * usual.split, care * usual.poor_base, junction
-    )
+    good_base = care * usual.good_base * (1 if bins.features[0, READ_HAS_QUALITY] else NO_QUALITY_FACTOR)
+    return Caution(good_base, usual.any_base, usual.trim, care * usual.split, care * usual.poor_base, junction)

@@ -9,11 +9,7 @@ from nanoviewer.scrub.caution import Caution, caution_for
 from nanoviewer.scrub.join_cuts import find_adapter_cuts, find_junctions
 from nanoviewer.scrub.junk_cuts import find_junk
 from nanoviewer.scrub.network import IDENTITY
-from nanoviewer.scrub.read_bins import (
-    ReadBins,
-    bin_at,
-    find_supported_starts,
-)
+from nanoviewer.scrub.read_bins import ReadBins, bin_at, find_supported_starts
 
 
 @njit(cache=True, nogil=True)

@@ -12,14 +12,7 @@ from nanoviewer.scrub.binning import assemble_scores, mean_of_bins, tile_segment
 from nanoviewer.scrub.caution import Caution
 from nanoviewer.scrub.corrections import correct_beliefs
 from nanoviewer.scrub.cut_calling import call_cuts
-from nanoviewer.scrub.network import (
-    IDENTITY,
-    OUTPUTS,
-    Array,
-    Neighbours,
-    find_neighbours,
-    predict_logits,
-)
+from nanoviewer.scrub.network import IDENTITY, OUTPUTS, Array, Neighbours, find_neighbours, predict_logits
 from nanoviewer.scrub.scores import Scores
 
 CPU_CHUNK_BINS = 2048  # Keeps every layer's values in the processor's cache.
