@@ -12,17 +12,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.datasets import ECOLI_PACBIO, Datasets, ReadSet, lies_in
+from benchmarks.datasets import ECOLI_PACBIO, Datasets, ReadSet
 from benchmarks.judges import apply_depth_rule, print_row
 from benchmarks.timing import NANOVIEWER, Bench
 from nanoviewer.io.read_writer import write_reads
-from nanoviewer.io.reads import Read, read_records
+from nanoviewer.io.reads import Read
 from nanoviewer.simulate.reads import ReadProfile
 
 TREATMENTS = ("raw", "nanoviewer", "depth_rule", "porechop", "nanofilt", "filtlong")
 ASSEMBLERS = ("miniasm", "flye")
-ECOLI_PART = "ecoli_pacbio_1mb"  # The real reads of the last megabase, for the slower assemblers.
-SETS = ("chimeras3", "chimeras10", ECOLI_PART, ECOLI_PACBIO)
+SETS = ("chimeras3", "chimeras10", ECOLI_PACBIO)
 # The simulated genome is the end of E. coli's, which has five rRNA operons and which no model was trained on.
 GENOME_BASES, CANU_GENOME_BASES, DEPTH = 1_000_000, 150_000, 30
 MEASURES = (
@@ -43,7 +42,7 @@ class Trial:
 
     @property
     def platform(self) -> str:
-        return "pb" if self.name in (ECOLI_PACBIO, ECOLI_PART) else "ont"
+        return "pb" if self.name == ECOLI_PACBIO else "ont"
 
     def row(self, treatment: str, assembler: str) -> list[object]:
         folder = self.bench.work / "assembly" / f"{self.name}-{treatment}-{assembler}"
@@ -109,14 +108,6 @@ def make_trial(bench: Bench, name: str) -> Trial:
     datasets = Datasets(bench.data, bench.work)
     if name == ECOLI_PACBIO:
         return Trial(bench, name, datasets.real(name))
-    if name == ECOLI_PART:
-        whole, part = datasets.real(ECOLI_PACBIO), ReadSet(bench.work / f"{name}.fastq", bench.work / f"{name}.fasta")
-        if not part.reads.exists():
-            genome = next(read_records(whole.reference)).sequence
-            write_reads(part.reference, [Read("part", genome[-GENOME_BASES:])])
-            is_inside = lies_in(whole.reference, (1 - GENOME_BASES / len(genome), 1))
-            write_reads(part.reads, filter(is_inside, read_records(whole.reads)))
-        return Trial(bench, name, part)
     size = CANU_GENOME_BASES if name == "small" else GENOME_BASES
     profile = ReadProfile(identity=0.95, chimeras=0.03 if name == "chimeras3" else 0.1)
     return Trial(
@@ -130,7 +121,7 @@ def main() -> None:
     parser.add_argument("--sets", nargs="+", default=SETS, choices=(*SETS, "small"), help="small is for Canu")
     parser.add_argument("--assemblers", nargs="+", default=ASSEMBLERS, choices=(*ASSEMBLERS, "canu"))
     parser.add_argument("--treatments", nargs="+", default=TREATMENTS, choices=TREATMENTS)
-    parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--threads", type=int, default=2, help="Canu needs at least 2")
     given = parser.parse_args()
     print_row("Set", "Assembler", "Reads", *(measure.lstrip("# ") for measure in MEASURES), "CPU s", is_header=True)
     for name in given.sets:

@@ -3,7 +3,7 @@
     python -m benchmarks.miniscrub_paper [table] [cross] [parameters] [sweep] [--architecture vgg16]
 
 Each data set is split by where in the genome a read is centred, so only reads near the split share any sequence.
-Models are kept in --work and used again. A VGG16 run takes about 15 minutes of CPU: `table` needs one,
+Models are kept in --work and used again. A VGG16 run takes 15 to 60 minutes of CPU: `table` needs one,
 and with `--architecture vgg16`, `cross` and `parameters` need two more each.
 """
 
