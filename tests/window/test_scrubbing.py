@@ -183,6 +183,20 @@ def test_unsaved_edits_survive_closing_and_moved_or_changed_inputs_are_asked_for
     assert user.state.inputs.value == (reads,) and user.state.review.edits
 
 
+def test_reopened_work_shows_its_own_totals_and_no_others(user, sample, tmp_path):
+    files, work = user.workbench.files, tmp_path / "work.nanoviewer"
+    user.drop(sample.reads)
+    unedited = user.state.outcome.value.summary
+    user.press("C")
+    edited = user.state.outcome.value.summary
+    user.click(files.save_button, answers=[work])
+    user.choose(files.menu_button, "Close all files")
+    shown = []
+    user.state.outcome.changed.connect(lambda outcome: shown.append(outcome.summary))
+    user.drop(work)
+    assert edited != unedited and shown == [edited]
+
+
 def test_discarded_edits_are_not_offered_again(user, sample, tmp_path):
     files, work = user.workbench.files, tmp_path / "work.nanoviewer"
     user.drop(sample.reads)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from qtpy.QtCore import QObject
+from qtpy.QtCore import QObject, QTimer
 
 from nanoviewer.workflows.options.score import CutOptions
 from napari_nanoviewer.worker import Worker
@@ -16,8 +16,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """What an export would keep."""
+    """What an export would keep, under these options and edits."""
 
+    options: CutOptions
+    edits: "Edits"
     plan: "Plan"
     summary: dict[str, Any]
     histogram: dict[str, list]
@@ -27,7 +29,7 @@ def outcome_of(scored: "ScoredReads", options: CutOptions, edits: "Edits") -> Ou
     from nanoviewer.scrub.summary import identity_histogram, summarise
 
     plan = scored.plan(options, edits)
-    return Outcome(plan, summarise(scored.scores, plan), identity_histogram(scored.scores, plan))
+    return Outcome(options, edits, plan, summarise(scored.scores, plan), identity_histogram(scored.scores, plan))
 
 
 class Planner(QObject):
@@ -35,21 +37,25 @@ class Planner(QObject):
         super().__init__(parent)
         self._worker = Worker(self)
         self._state = state
-        self._is_stale = False
+        # Opening sets the scores, the options and the edits one by one, and only the last state is worth a plan.
+        self._timer = QTimer(self, singleShot=True, interval=0, timeout=self._replan)
         self._worker.failed.connect(state.readout.set)
         for signal in (state.scored.changed, state.cut_options.changed, state.review.changed):
-            signal.connect(self._replan)
+            signal.connect(self._schedule)
+
+    def _schedule(self) -> None:
+        self._timer.start()
 
     def _replan(self) -> None:
-        # A running plan is left to finish, so that a long drag of the slider still shows results on its way.
-        self._is_stale = self._worker.busy
         scored, options, edits = self._state.scored.value, self._state.cut_options.value, self._state.review.edits
-        if scored and not self._is_stale:
+        shown = self._state.outcome.value
+        is_current = shown is not None and (shown.options, shown.edits) == (options, edits)
+        # A running plan is left to finish, so that a long drag of the slider still shows results on its way.
+        if scored and not is_current and not self._worker.busy:
             self._worker.call(lambda: outcome_of(scored, options, edits), lambda made: self._publish(scored, made))
 
     def _publish(self, scored: "ScoredReads", outcome: Outcome) -> None:
         if scored is self._state.scored.value:
             self._state.outcome.set(outcome)
             self._state.table.set(self._state.table.value.with_cuts(outcome.plan.removed))
-        if self._is_stale:
-            self._replan()
+        self._replan()
